@@ -1,0 +1,1 @@
+"""What crosses an origin: snapshots, contracts, outcomes, codes and seals."""

@@ -1,0 +1,1 @@
+"""Plumbing for Root and the kit alike."""
