@@ -1,0 +1,328 @@
+"""The state machine for one operator's runs.
+
+Events go in as method calls; `tick` says what to send. Any request may be lost, late or repeated,
+since the provider answers by the step's key. One rule keeps reports true: a step for which the
+provider may hold an operation ends only on that provider's sealed outcome.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import inf
+from typing import Literal
+
+from shared_domain.codes import Code, Fault, Refused, fault
+from shared_domain.outcomes import Outcome, Result
+from shared_domain.schemas import Json
+from workflow import leases
+from workflow.run import Run, RunStep, StepStatus, status_for
+from workflow.validation import checked_result
+
+RETRY_SECONDS = 0.25
+POLL_SECONDS = 5.0
+
+UNKNOWN = fault(
+    Code.OUTCOME_UNKNOWN, "The window cannot be reached, so Root cannot tell whether this was saved."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    step: RunStep
+    action: Literal["call", "settle", "withdraw"]
+
+
+@dataclass
+class _Contact:
+    """Where the exchange about one step stands. Lost in a crash, and safely begun anew."""
+
+    due: float
+    deadline: float
+    arguments: Json = field(default_factory=dict)
+    flight: Request | None = None
+    sent: bool = False
+    nudged: bool = False
+    trouble: str = "it did not answer in time"
+
+
+class Engine:
+    def __init__(self, answer_seconds: float = 15, person_seconds: float = 300) -> None:
+        self.answer_seconds, self.person_seconds = answer_seconds, person_seconds
+        self.pace = 0.0
+        self.controlled: set[str] = set()
+        self.changed: set[RunStep] = set()
+        self.offline_since: float | None = None
+        self._ready: list[RunStep] = []
+        self._contacts: dict[RunStep, _Contact] = {}
+
+    @property
+    def active(self) -> list[RunStep]:
+        return [step for step in self._contacts if step.active]
+
+    @property
+    def withdrawing(self) -> list[RunStep]:
+        return [step for step in self._contacts if step.progress.withdrawal]
+
+    @property
+    def runs(self) -> list[Run]:
+        """The runs that are under way."""
+        return list(dict.fromkeys(step.run for step in [*self.active, *self._ready]))
+
+    def start(self, run: Run, now: float) -> None:
+        """Begin a prepared run, or take up one that was read from the journal."""
+        if run.started_at is None:
+            run.started_at = now
+        for step in run.steps.values():
+            if step.active or step.progress.unsettled:
+                self._contacts[step] = _Contact(now, self._fresh_deadline(step, now), run.arguments(step))
+                step.unreachable = self.offline_since is not None
+        self._queue(run.steps.values(), now)
+
+    def end(self, run: Run, reason: Fault, now: float) -> None:
+        """Skip what has not started, and take back what has."""
+        if run.ending or run.ended:
+            return
+        run.ending = reason
+        self._ready = [step for step in self._ready if step.run is not run]
+        if status_for(reason) == "failed" and reason.step:
+            reason = fault(Code.CANCELLED, f"Withdrawn because step {reason.step} failed.")
+        for step in run.steps.values():
+            if step.status == "pending":
+                self._set(step, "skipped")
+            elif step.active:
+                self._withdraw(step, reason, now)
+
+    def stop(self, provider: str, message: str, now: float) -> None:
+        for step in self.active:
+            if step.provider == provider:
+                self.end(step.run, fault(Code.STOPPED_BY_USER, message, step=step.id), now)
+
+    def connect(self, now: float) -> None:
+        self.offline_since = None
+        for step, contact in self._contacts.items():
+            contact.flight, contact.due, contact.deadline = None, now, self._fresh_deadline(step, now)
+
+    def disconnect(self, now: float) -> None:
+        self.offline_since = now
+        for step, contact in self._contacts.items():
+            contact.flight, step.unreachable = None, True
+
+    def nudge(self, provider: str, now: float) -> None:
+        """Something happened in a window, so ask about its steps at once."""
+        for step, contact in self._contacts.items():
+            if step.provider == provider:
+                contact.due, contact.nudged = now, True
+
+    def tick(self, now: float) -> list[Request]:
+        if self.offline_since is not None:
+            self._lapse(now, self.offline_since)
+            return []
+        for step, contact in list(self._contacts.items()):
+            if step.active and now >= contact.deadline:
+                self._time_out(step, contact, now)
+        self._grant(now)
+        requests = []
+        for step, contact in self._contacts.items():
+            if contact.flight is None and contact.due <= now:
+                asked = step.progress.asked_at is not None
+                request = Request(
+                    step, "withdraw" if step.progress.withdrawal else "settle" if asked else "call"
+                )
+                contact.flight, contact.nudged = request, False
+                requests.append(request)
+        return requests
+
+    def wake_at(self) -> float:
+        """When `tick` next has work to do, if no event comes first."""
+        if self.offline_since is not None:
+            return self.offline_since + self.person_seconds if self.runs else inf
+        due = [contact.due for contact in self._contacts.values() if contact.flight is None]
+        return min([inf, *due, *(self._contacts[step].deadline for step in self.active)])
+
+    def sending(self, request: Request, now: float) -> Json | None:
+        """The arguments to send, or None if the request was overtaken. Journal a write first."""
+        step, contact = request.step, self._current(request)
+        if not contact:
+            return None
+        if request.action != "call":
+            withdrawal = step.progress.withdrawal
+            keep = bool(
+                withdrawal and withdrawal.code is Code.STOPPED_BY_USER and step.provider in self.controlled
+            )
+            return {"key": step.key, "withdraw": bool(withdrawal), "keep": keep}
+        if not contact.sent and step.status == "running":
+            # Loading the window and answering the call each get the full time.
+            contact.sent, contact.deadline = True, now + self.answer_seconds
+        if step.kind in ("select", "write") and not step.progress.unsettled:
+            step.progress.unsettled = True
+            self.changed.add(step)
+        return contact.arguments
+
+    def answered(self, request: Request, outcome: Outcome, now: float) -> None:
+        step, progress = request.step, request.step.progress
+        if step not in self._contacts:
+            return
+        if outcome.state == "waiting":
+            return self._still_waiting(request, outcome, now)
+        error, progress.receipt = outcome.error, outcome.receipt
+        if outcome.state == "done":
+            try:
+                progress.result = checked_result(step.provider, step.contract, outcome.result)
+            except Refused as refusal:
+                error = refusal.fault
+        elif outcome.state == "withdrawn":
+            error = progress.withdrawal or error or fault(Code.CANCELLED, "The provider withdrew the step.")
+        elif error is None:
+            error = fault(Code.INVALID_OUTPUT, "The provider reported a failure with no reason.")
+        progress.unsettled = False
+        self._finish(step, error, now)
+        return None
+
+    def blocked(self, request: Request, now: float) -> None:
+        """The window shows a person's draft, which the step must not replace."""
+        step = request.step
+        if contact := self._landed(request, now + POLL_SECONDS):
+            if step.status == "running":
+                contact.deadline = now + self.person_seconds
+                step.progress.question = "Finish or discard your draft to let the run go on."
+                self._set(step, "waiting")
+            step.unreachable = False
+
+    def lost(self, request: Request, trouble: str, now: float) -> None:
+        """No sealed answer came. The same request is safe to send again."""
+        step = request.step
+        if contact := self._landed(request, now + (RETRY_SECONDS if step.active else POLL_SECONDS)):
+            contact.trouble, step.unreachable = trouble, True
+
+    def refused(self, request: Request, reason: Fault, now: float) -> None:
+        """Root will not send this call, or cannot accept its answer."""
+        if self._current(request) and request.action == "call":
+            self._fail(request.step, reason, now)
+        else:
+            self.lost(request, reason.message, now)
+
+    def _current(self, request: Request) -> _Contact | None:
+        contact = self._contacts.get(request.step)
+        return contact if contact and contact.flight is request else None
+
+    def _landed(self, request: Request, due: float) -> _Contact | None:
+        if contact := self._current(request):
+            contact.flight = None
+            # A nudge that came mid-flight may be newer than this answer.
+            if not contact.nudged:
+                contact.due = due
+        return contact
+
+    def _fresh_deadline(self, step: RunStep, now: float) -> float:
+        return now + self.answer_seconds + (self.person_seconds if step.status == "waiting" else 0)
+
+    def _still_waiting(self, request: Request, outcome: Outcome, now: float) -> None:
+        step, progress = request.step, request.step.progress
+        left = max(outcome.expires_in or 0, 0)
+        contact = self._landed(request, now + min(POLL_SECONDS, left + 0.01))
+        if contact and not progress.withdrawal:
+            contact.deadline, step.unreachable = now + left + self.answer_seconds, False
+            if progress.asked_at is None or progress.question != outcome.question:
+                progress.asked_at, progress.question = progress.asked_at or now, outcome.question
+                progress.unsettled = True
+                self._set(step, "waiting")
+
+    def _set(self, step: RunStep, status: StepStatus) -> None:
+        step.progress.status = status
+        self.changed.add(step)
+
+    def _queue(self, steps: Iterable[RunStep], now: float) -> None:
+        for step in steps:
+            earlier = (step.run.steps[id_].status for id_ in step.frozen.after)
+            if step.status == "pending" and all(status == "passed" for status in earlier):
+                step.progress.ready_at = step.progress.ready_at or now
+                self._ready.append(step)
+                self.changed.add(step)
+
+    def _grant(self, now: float) -> None:
+        while True:
+            # A step for a window that the person holds fails at once rather than queueing.
+            held = [step for step in self._ready if step.provider in self.controlled]
+            granted = held or leases.grant(self.active, self._ready)
+            if not granted:
+                return
+            for step in granted:
+                if step.status == "pending":
+                    self._begin(step, now)
+
+    def _begin(self, step: RunStep, now: float) -> None:
+        self._ready.remove(step)
+        step.progress.started_at = now
+        self._set(step, "running")
+        try:
+            if step.provider in self.controlled:
+                raise Refused(f"The operator has control of {step.provider}.", Code.WINDOW_BUSY)
+            arguments = step.run.arguments(step)
+        except Refused as refusal:
+            return self._finish(step, refusal.fault, now)
+        if step.frozen.rereads and not arguments:
+            # An optional record that is absent has nothing to read again.
+            step.progress.result = Result()
+            return self._finish(step, None, now)
+        self._contacts[step] = _Contact(now + self.pace, now + self.pace + self.answer_seconds, arguments)
+        return None
+
+    def _time_out(self, step: RunStep, contact: _Contact, now: float) -> None:
+        if step.status == "waiting" and step.progress.asked_at is None:
+            self._fail(step, fault(Code.NO_RESPONSE, "The window still shows the operator's draft."), now)
+        else:
+            message = f"{step.provider} is unavailable: {contact.trouble}."
+            self._give_up(step, fault(Code.PROVIDER_UNAVAILABLE, message), now)
+
+    def _lapse(self, now: float, offline_since: float) -> None:
+        """With no desktop, runs keep for as long as a person may take, but nothing can be taken back."""
+        reason = fault(Code.DESKTOP_OFFLINE, "The desktop was closed and did not come back.")
+        lapsed = now >= offline_since + self.person_seconds
+        for step in self.active:
+            if step.active and (lapsed or step.progress.withdrawal):
+                self._give_up(step, reason, now)
+        for run in self.runs if lapsed else ():
+            self.end(run, reason, now)
+
+    def _give_up(self, step: RunStep, reason: Fault, now: float) -> None:
+        """Free the window. An unsettled step is still withdrawn as soon as that is possible."""
+        progress = step.progress
+        reason = progress.withdrawal or reason
+        if progress.unsettled:
+            progress.withdrawal = reason
+            self._contacts[step] = _Contact(now, inf)
+        self._finish(step, UNKNOWN if progress.unsettled and step.kind == "write" else reason, now)
+
+    def _fail(self, step: RunStep, reason: Fault, now: float) -> None:
+        reason = reason.model_copy(update={"step": step.id})
+        self._withdraw(step, reason, now)
+        self.end(step.run, reason, now)
+
+    def _withdraw(self, step: RunStep, reason: Fault, now: float) -> None:
+        progress = step.progress
+        if not progress.unsettled:
+            self._finish(step, reason, now)
+        elif not progress.withdrawal:
+            progress.withdrawal, progress.question = reason, None
+            self._contacts[step] = _Contact(now, now + self.answer_seconds)
+            self._set(step, "running")
+
+    def _finish(self, step: RunStep, error: Fault | None, now: float) -> None:
+        run, progress = step.run, step.progress
+        error = error and error.model_copy(update={"step": step.id})
+        if run.ending and run.ending.code is Code.OUTCOME_UNKNOWN and run.ending.step == step.id:
+            # The truth about this write has come in after all.
+            late = "This step was saved, but the run had ended by the time Root learned of it."
+            run.ending = error or fault(
+                Code.PROVIDER_UNAVAILABLE, late, "Run the skipped steps only.", step=step.id
+            )
+        if not progress.unsettled:
+            progress.withdrawal = None
+            self._contacts.pop(step, None)
+        progress.error, progress.question, progress.ended_at = error, None, now
+        step.unreachable = False
+        self._set(step, status_for(error) if error else "passed")
+        if error:
+            self.end(run, error, now)
+        else:
+            run.remember(progress.result)
+            self._queue(step.followers, now)

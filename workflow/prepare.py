@@ -1,0 +1,197 @@
+"""Checks a plan against the live contracts and freezes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from shared_domain.codes import Code, Fault, Refused, fault
+from shared_domain.contracts import Contract, entity_in
+from shared_domain.schemas import Json
+from workflow.plan import Bind, FrozenPlan, FrozenStep, Source, Step, bind_in
+from workflow.run import Run
+from workflow.signatures import signature
+from workflow.validation import argument_problems
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The tools that a trusted provider lists now and Root's configuration allows."""
+
+    origin: str
+    tools: Mapping[str, Contract]
+
+
+@dataclass(frozen=True)
+class World:
+    """What a plan may refer to."""
+
+    offers: Mapping[str, Offer]
+    selections: Mapping[str, Json] = field(default_factory=dict)
+    runs: Mapping[str, Run] = field(default_factory=dict)
+
+
+class InvalidPlan(Refused):
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__(faults[0].message)
+        self.fault, self.faults = faults[0], faults
+
+
+def prepare(title: str, steps: Sequence[Step], world: World) -> FrozenPlan:
+    freezer = _Freezer(world, {step.id for step in steps})
+    for step in steps:
+        freezer.add(step)
+    if freezer.faults:
+        raise InvalidPlan(freezer.faults)
+    return FrozenPlan(title=title, steps=list(freezer.steps.values()), contracts=freezer.contracts)
+
+
+def owners_needed(steps: Sequence[Step], offers: Mapping[str, Offer]) -> set[str]:
+    """Providers that own a record which the plan may have to read again."""
+    owners = set()
+    for step in steps:
+        provider, _, name = step.tool.partition(".")
+        if provider in offers and name in offers[provider].tools:
+            takes = offers[provider].tools[name].shape.takes
+            owners |= {takes[arg].partition(".")[0] for arg in step.args if entity_in(takes.get(arg, ""))}
+    return owners
+
+
+def _bad_bind(message: str) -> Refused:
+    return Refused(message, Code.INVALID_BIND)
+
+
+class _AlreadyReported(Exception):
+    """The bind names a step whose own fault is on the list."""
+
+
+class _Freezer:
+    def __init__(self, world: World, ids: set[str]) -> None:
+        self.world, self.ids = world, ids
+        self.steps: dict[str, FrozenStep] = {}
+        self.contracts: dict[str, Contract] = {}
+        self.faults: list[Fault] = []
+        self.seen: set[str] = set()
+        self.last_in_window: dict[str, str] = {}
+        self.last_write: str | None = None
+
+    def add(self, step: Step) -> None:
+        try:
+            if step.id in self.seen:
+                raise Refused(f"Two steps have the id {step.id}.", Code.INVALID_INPUT)
+            self._add(step, self._contract(step.tool))
+        except Refused as refusal:
+            self.faults.append(refusal.fault.model_copy(update={"step": step.id}))
+        self.seen.add(step.id)
+
+    def _contract(self, tool: str) -> Contract:
+        provider, _, name = tool.partition(".")
+        if provider not in self.world.offers:
+            raise Refused(f"{tool} names no provider; a tool is provider.tool.", Code.UNKNOWN_PROVIDER)
+        tools = self.world.offers[provider].tools
+        if name not in tools:
+            recovery = f"Use one of: {', '.join(tools)}." if tools else None
+            raise Refused(f"{tool} is not a tool that plans may use.", Code.TOOL_NOT_ALLOWED, recovery)
+        return tools[name]
+
+    def _add(self, step: Step, contract: Contract) -> None:
+        given = {name: value for name, value in step.args.items() if value is not None}
+        missing = [name for name in contract.input_schema.get("required", []) if name not in given]
+        problems = [(Code.INVALID_INPUT, f"{name} is required.") for name in missing]
+        values: Json = {}
+        for name, value in given.items():
+            try:
+                values[name] = self._argument(contract, name, value)
+            except Refused as refusal:
+                problems.append((refusal.fault.code, refusal.fault.message))
+            except _AlreadyReported:
+                pass
+        if problems:
+            expected = signature(step.tool.partition(".")[0], contract)
+            self.faults += [fault(code, text, step=step.id, expected=expected) for code, text in problems]
+        self._freeze(step.id, step.tool, contract, values)
+
+    def _argument(self, contract: Contract, name: str, value: Any) -> Any:
+        """A literal to freeze, or the `Source` that will supply the value."""
+        described = contract.input_schema.get("properties", {}).get(name)
+        if described is None:
+            raise Refused(f"{name[:60]} is not an argument of {contract.name}.", Code.INVALID_INPUT)
+        wanted = contract.shape.takes.get(name)
+        bind = bind_in(value)
+        if bind is None:
+            if wanted:
+                raise _bad_bind(
+                    f"{name} takes only a $bind to a {wanted}, never an id or a typed-out record."
+                )
+            for problem in argument_problems(contract, name, value):
+                raise Refused(problem, Code.INVALID_INPUT)
+            return value
+        wanted = wanted or described.get("type")
+        found, source = self._resolve(bind)
+        if found != wanted and (found, wanted) != ("integer", "number"):
+            raise _bad_bind(f"{name} takes a {wanted}, but {bind} is a {found}.")
+        second_hand = entity_in(found) and (bind.scope or bind.output)
+        return self._reread(bind, found, source) if second_hand and contract.shape.kind != "open" else source
+
+    def _resolve(self, bind: Bind) -> tuple[str, Any]:
+        if bind.scope == "input":
+            raise _bad_bind(f"{bind} is not an input of a playbook.")
+        if bind.scope == "selection":
+            if bind.output or not (selected := self.world.selections.get(bind.name)):
+                raise _bad_bind(f"{bind} needs a record open in the {bind.name} window, and takes no output.")
+            return selected["entity"], selected
+        if bind.scope:
+            run = self.world.runs.get(bind.scope)
+            earlier = run.steps.get(bind.name) if run else None
+            if not run or not earlier or earlier.status != "passed":
+                raise _bad_bind(f"{bind} is not a passed step of one of this operator's runs.")
+            return _type_of(bind, earlier.contract), run.value(Source(step=bind.name, output=bind.output))
+        if bind.name in self.steps:
+            contract = self.contracts[self.steps[bind.name].tool]
+            return _type_of(bind, contract), Source(step=bind.name, output=bind.output)
+        if bind.name in self.seen:
+            raise _AlreadyReported
+        if bind.name in self.ids:
+            raise _bad_bind(f"{bind.name} does not come before this step.")
+        raise _bad_bind(f"There is no step {bind.name}.")
+
+    def _reread(self, bind: Bind, type_: str, source: Any) -> Source:
+        """Insert an `open` step, so that the record comes from its owner during this run."""
+        id_, owner = f"open:{bind}", type_.partition(".")[0]
+        if id_ in self.steps:
+            return Source(step=id_)
+        for contract in self.world.offers[owner].tools.values() if owner in self.world.offers else ():
+            if contract.shape.kind == "open" and list(contract.shape.takes.values()) == [type_]:
+                arguments = dict.fromkeys(contract.shape.takes, source)
+                self._freeze(id_, f"{owner}.{contract.name}", contract, arguments, rereads=str(bind))
+                return Source(step=id_)
+        raise _bad_bind(f"{bind} must be read again, but no allowed tool opens a {type_}.")
+
+    def _freeze(
+        self, id_: str, tool: str, contract: Contract, values: Json, rereads: str | None = None
+    ) -> None:
+        provider = tool.partition(".")[0]
+        binds = {name: value for name, value in values.items() if isinstance(value, Source)}
+        after = [source.step for source in binds.values()] + [self.last_in_window.get(provider, "")]
+        if contract.shape.kind == "write":
+            after.append(self.last_write or "")
+            self.last_write = id_
+        self.last_in_window[provider] = id_
+        self.contracts[tool] = contract
+        self.steps[id_] = FrozenStep(
+            id=id_,
+            tool=tool,
+            origin=self.world.offers[provider].origin,
+            args={name: value for name, value in values.items() if name not in binds},
+            binds=binds,
+            after=list(dict.fromkeys(filter(None, after))),
+            rereads=rereads,
+        )
+
+
+def _type_of(bind: Bind, contract: Contract) -> str:
+    outputs = contract.shape.outputs
+    if bind.output is None:
+        return contract.shape.gives
+    if bind.output not in outputs:
+        raise _bad_bind(f"{bind.name} has no output {bind.output}. It has: {', '.join(outputs) or 'none'}.")
+    return outputs[bind.output]
