@@ -1,0 +1,1 @@
+"""Root's app: command line, accounts, gateway, run journal and driver, desktop."""
