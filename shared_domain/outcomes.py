@@ -41,7 +41,7 @@ class Result(BaseModel):
     more: bool | None = None
     rows: list[Row] | None = None
     record: Snapshot | None = None
-    records: list[Snapshot] | None = Field(None, max_length=MAX_RECORDS)
+    records: list[Snapshot] | None = Field(default=None, max_length=MAX_RECORDS)
     data: Json | None = None
 
 
