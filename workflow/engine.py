@@ -3,45 +3,28 @@
 Events go in as method calls; `tick` says what to send. Any request may be lost, late or repeated,
 since the provider answers by the step's key. One rule keeps reports true: a step for which the
 provider may hold an operation ends only on that provider's sealed outcome.
+
+The driver closes each request that it sends with `answered`, `blocked`, `lost` or `refused`, calls
+`tick` after every event, and journals the steps in `changed`, with their runs, in one transaction.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from math import inf
-from typing import Literal
 
 from shared_domain.codes import Code, Fault, Refused, fault
 from shared_domain.outcomes import Outcome, Result
 from shared_domain.schemas import Json
 from workflow import leases
-from workflow.run import Run, RunStep, StepStatus, status_for
-from workflow.validation import checked_result
+from workflow.contact import POLL_SECONDS, RETRY_SECONDS, Contact, Request
+from workflow.run import UNKNOWN, Run, RunStep, StepStatus, status_for
 
-RETRY_SECONDS = 0.25
-POLL_SECONDS = 5.0
+__all__ = ["UNKNOWN", "Engine", "Request"]
 
-UNKNOWN = fault(
-    Code.OUTCOME_UNKNOWN, "The window cannot be reached, so Root cannot tell whether this was saved."
+_SAVED_LATE = fault(
+    Code.PROVIDER_UNAVAILABLE,
+    "This step was saved, but the run had ended by the time Root learned of it.",
+    "Run the skipped steps only.",
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Request:
-    step: RunStep
-    action: Literal["call", "settle", "withdraw"]
-
-
-@dataclass
-class _Contact:
-    """Where the exchange about one step stands. Lost in a crash, and safely begun anew."""
-
-    due: float
-    deadline: float
-    arguments: Json = field(default_factory=dict)
-    flight: Request | None = None
-    sent: bool = False
-    nudged: bool = False
-    trouble: str = "it did not answer in time"
 
 
 class Engine:
@@ -52,7 +35,7 @@ class Engine:
         self.changed: set[RunStep] = set()
         self.offline_since: float | None = None
         self._ready: list[RunStep] = []
-        self._contacts: dict[RunStep, _Contact] = {}
+        self._contacts: dict[RunStep, Contact] = {}
 
     @property
     def active(self) -> list[RunStep]:
@@ -69,13 +52,21 @@ class Engine:
 
     def start(self, run: Run, now: float) -> None:
         """Begin a prepared run, or take up one that was read from the journal."""
+        if run in self.runs:
+            return
         if run.started_at is None:
             run.started_at = now
-        for step in run.steps.values():
-            if step.active or step.progress.unsettled:
-                self._contacts[step] = _Contact(now, self._fresh_deadline(step, now), run.arguments(step))
-                step.unreachable = self.offline_since is not None
+        resumed = [step for step in run.steps.values() if step.active or step.progress.unsettled]
+        for step in resumed:
+            self._contacts.setdefault(step, Contact(now, self._fresh_deadline(step, now)))
+            step.unreachable = self.offline_since is not None
         self._queue(run.steps.values(), now)
+        for step in resumed:
+            if step.active and step.progress.asked_at is None:
+                try:
+                    self._contacts[step].arguments = run.arguments(step)
+                except Refused as refusal:
+                    self._fail(step, refusal.fault, now)
 
     def end(self, run: Run, reason: Fault, now: float) -> None:
         """Skip what has not started, and take back what has."""
@@ -100,9 +91,11 @@ class Engine:
         self.offline_since = None
         for step, contact in self._contacts.items():
             contact.flight, contact.due, contact.deadline = None, now, self._fresh_deadline(step, now)
+            contact.sent = False
 
     def disconnect(self, now: float) -> None:
-        self.offline_since = now
+        if self.offline_since is None:
+            self.offline_since = now
         for step, contact in self._contacts.items():
             contact.flight, step.unreachable = None, True
 
@@ -110,32 +103,26 @@ class Engine:
         """Something happened in a window, so ask about its steps at once."""
         for step, contact in self._contacts.items():
             if step.provider == provider:
-                contact.due, contact.nudged = now, True
+                contact.nudge(now)
 
     def tick(self, now: float) -> list[Request]:
+        for provider in self.controlled:
+            # Control is stored apart from the journal, and a crash can fall between the two.
+            self.stop(provider, f"The operator took control of {provider}.", now)
         if self.offline_since is not None:
             self._lapse(now, self.offline_since)
             return []
-        for step, contact in list(self._contacts.items()):
-            if step.active and now >= contact.deadline:
-                self._time_out(step, contact, now)
+        for step in self.active:
+            if step.active and now >= self._contacts[step].deadline:
+                self._time_out(step, now)
         self._grant(now)
-        requests = []
-        for step, contact in self._contacts.items():
-            if contact.flight is None and contact.due <= now:
-                asked = step.progress.asked_at is not None
-                request = Request(
-                    step, "withdraw" if step.progress.withdrawal else "settle" if asked else "call"
-                )
-                contact.flight, contact.nudged = request, False
-                requests.append(request)
-        return requests
+        return [contact.ask(step) for step, contact in self._idle() if contact.due <= now]
 
     def wake_at(self) -> float:
         """When `tick` next has work to do, if no event comes first."""
         if self.offline_since is not None:
             return self.offline_since + self.person_seconds if self.runs else inf
-        due = [contact.due for contact in self._contacts.values() if contact.flight is None]
+        due = [contact.due for _, contact in self._idle()]
         return min([inf, *due, *(self._contacts[step].deadline for step in self.active)])
 
     def sending(self, request: Request, now: float) -> Json | None:
@@ -144,11 +131,12 @@ class Engine:
         if not contact:
             return None
         if request.action != "call":
-            withdrawal = step.progress.withdrawal
-            keep = bool(
-                withdrawal and withdrawal.code is Code.STOPPED_BY_USER and step.provider in self.controlled
-            )
-            return {"key": step.key, "withdraw": bool(withdrawal), "keep": keep}
+            withdraw = request.action == "withdraw"
+            return {
+                "key": step.key,
+                "withdraw": withdraw,
+                "keep": withdraw and step.provider in self.controlled,
+            }
         if not contact.sent and step.status == "running":
             # Loading the window and answering the call each get the full time.
             contact.sent, contact.deadline = True, now + self.answer_seconds
@@ -158,29 +146,21 @@ class Engine:
         return contact.arguments
 
     def answered(self, request: Request, outcome: Outcome, now: float) -> None:
-        step, progress = request.step, request.step.progress
-        if step not in self._contacts:
-            return
-        if outcome.state == "waiting":
-            return self._still_waiting(request, outcome, now)
-        error, progress.receipt = outcome.error, outcome.receipt
-        if outcome.state == "done":
-            try:
-                progress.result = checked_result(step.provider, step.contract, outcome.result)
-            except Refused as refusal:
-                error = refusal.fault
-        elif outcome.state == "withdrawn":
-            error = progress.withdrawal or error or fault(Code.CANCELLED, "The provider withdrew the step.")
-        elif error is None:
-            error = fault(Code.INVALID_OUTPUT, "The provider reported a failure with no reason.")
-        progress.unsettled = False
-        self._finish(step, error, now)
-        return None
+        step = request.step
+        if outcome.key != step.key:
+            self.lost(request, "it answered about another step", now)
+        elif outcome.state == "waiting":
+            self._still_waiting(request, outcome, now)
+        elif step in self._contacts:
+            # A last word holds whichever request it answers, however late it comes.
+            self._finish(step, step.settle(outcome), now)
 
     def blocked(self, request: Request, now: float) -> None:
         """The window shows a person's draft, which the step must not replace."""
         step = request.step
-        if contact := self._landed(request, now + POLL_SECONDS):
+        if request.action != "call":
+            self.lost(request, "it would not say how the step stands", now)
+        elif contact := self._landed(request, now + POLL_SECONDS):
             if step.status == "running":
                 contact.deadline = now + self.person_seconds
                 step.progress.question = "Finish or discard your draft to let the run go on."
@@ -200,16 +180,20 @@ class Engine:
         else:
             self.lost(request, reason.message, now)
 
-    def _current(self, request: Request) -> _Contact | None:
+    def _idle(self) -> Iterator[tuple[RunStep, Contact]]:
+        """Steps that may be asked about. No new call enters a window that may still show an old form."""
+        uncleared = {step.provider for step in self.withdrawing}
+        for step, contact in self._contacts.items():
+            if contact.flight is None and (step.progress.withdrawal or step.provider not in uncleared):
+                yield step, contact
+
+    def _current(self, request: Request) -> Contact | None:
         contact = self._contacts.get(request.step)
         return contact if contact and contact.flight is request else None
 
-    def _landed(self, request: Request, due: float) -> _Contact | None:
+    def _landed(self, request: Request, due: float) -> Contact | None:
         if contact := self._current(request):
-            contact.flight = None
-            # A nudge that came mid-flight may be newer than this answer.
-            if not contact.nudged:
-                contact.due = due
+            contact.land(due)
         return contact
 
     def _fresh_deadline(self, step: RunStep, now: float) -> float:
@@ -217,24 +201,31 @@ class Engine:
 
     def _still_waiting(self, request: Request, outcome: Outcome, now: float) -> None:
         step, progress = request.step, request.step.progress
-        left = max(outcome.expires_in or 0, 0)
-        contact = self._landed(request, now + min(POLL_SECONDS, left + 0.01))
-        if contact and not progress.withdrawal:
-            contact.deadline, step.unreachable = now + left + self.answer_seconds, False
-            if progress.asked_at is None or progress.question != outcome.question:
-                progress.asked_at, progress.question = progress.asked_at or now, outcome.question
-                progress.unsettled = True
-                self._set(step, "waiting")
+        left = self.person_seconds if outcome.expires_in is None else outcome.expires_in
+        left = min(left, self.person_seconds) if left > 0 else 0
+        pause = min(POLL_SECONDS, left + 0.01 if left else RETRY_SECONDS) if step.active else POLL_SECONDS
+        contact = self._landed(request, now + pause)
+        if not contact or progress.withdrawal:
+            return
+        contact.deadline, step.unreachable = now + left + self.answer_seconds, False
+        if progress.asked_at is None or progress.question != outcome.question:
+            progress.asked_at = now if progress.asked_at is None else progress.asked_at
+            progress.question, progress.unsettled = outcome.question, True
+            self._set(step, "waiting")
+        if now > progress.asked_at + self.person_seconds + self.answer_seconds:
+            # The provider should have ended this wait, and must not keep the window for ever.
+            self._fail(step, fault(Code.NO_RESPONSE, "The operator did not answer in time."), now)
 
     def _set(self, step: RunStep, status: StepStatus) -> None:
-        step.progress.status = status
+        step.status = status
         self.changed.add(step)
 
     def _queue(self, steps: Iterable[RunStep], now: float) -> None:
         for step in steps:
             earlier = (step.run.steps[id_].status for id_ in step.frozen.after)
             if step.status == "pending" and all(status == "passed" for status in earlier):
-                step.progress.ready_at = step.progress.ready_at or now
+                if step.progress.ready_at is None:
+                    step.progress.ready_at = now
                 self._ready.append(step)
                 self.changed.add(step)
 
@@ -263,14 +254,15 @@ class Engine:
             # An optional record that is absent has nothing to read again.
             step.progress.result = Result()
             return self._finish(step, None, now)
-        self._contacts[step] = _Contact(now + self.pace, now + self.pace + self.answer_seconds, arguments)
+        self.nudge(step.provider, now)
+        self._contacts[step] = Contact(now + self.pace, now + self.pace + self.answer_seconds, arguments)
         return None
 
-    def _time_out(self, step: RunStep, contact: _Contact, now: float) -> None:
+    def _time_out(self, step: RunStep, now: float) -> None:
         if step.status == "waiting" and step.progress.asked_at is None:
             self._fail(step, fault(Code.NO_RESPONSE, "The window still shows the operator's draft."), now)
         else:
-            message = f"{step.provider} is unavailable: {contact.trouble}."
+            message = f"{step.provider} is unavailable: {self._contacts[step].trouble}."
             self._give_up(step, fault(Code.PROVIDER_UNAVAILABLE, message), now)
 
     def _lapse(self, now: float, offline_since: float) -> None:
@@ -289,7 +281,7 @@ class Engine:
         reason = progress.withdrawal or reason
         if progress.unsettled:
             progress.withdrawal = reason
-            self._contacts[step] = _Contact(now, inf)
+            self._contacts[step] = Contact(now, inf)
         self._finish(step, UNKNOWN if progress.unsettled and step.kind == "write" else reason, now)
 
     def _fail(self, step: RunStep, reason: Fault, now: float) -> None:
@@ -303,18 +295,15 @@ class Engine:
             self._finish(step, reason, now)
         elif not progress.withdrawal:
             progress.withdrawal, progress.question = reason, None
-            self._contacts[step] = _Contact(now, now + self.answer_seconds)
+            self._contacts[step] = Contact(now, now + self.answer_seconds)
             self._set(step, "running")
 
     def _finish(self, step: RunStep, error: Fault | None, now: float) -> None:
         run, progress = step.run, step.progress
         error = error and error.model_copy(update={"step": step.id})
-        if run.ending and run.ending.code is Code.OUTCOME_UNKNOWN and run.ending.step == step.id:
-            # The truth about this write has come in after all.
-            late = "This step was saved, but the run had ended by the time Root learned of it."
-            run.ending = error or fault(
-                Code.PROVIDER_UNAVAILABLE, late, "Run the skipped steps only.", step=step.id
-            )
+        if run.ending and run.ending.step == step.id and status_for(run.ending) == "failed":
+            # This step ended the run before its own outcome was known, and the truth is now in.
+            run.ending = error or _SAVED_LATE.model_copy(update={"step": step.id})
         if not progress.unsettled:
             progress.withdrawal = None
             self._contacts.pop(step, None)

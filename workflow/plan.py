@@ -1,11 +1,12 @@
 """Plans as agents write them, and as Root freezes them."""
 
+import json
 import re
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from shared_domain.codes import Code, Refused
+from shared_domain.codes import Code, Fault, Refused
 from shared_domain.contracts import Contract
 from shared_domain.schemas import Json
 
@@ -15,6 +16,12 @@ MAX_DEPTH = 16
 
 NAME = "[A-Za-z0-9_-]{1,40}"
 _BIND = re.compile(f"(?:({NAME})/)?({NAME})(?:\\.({NAME}))?")
+
+
+class InvalidPlan(Refused):
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__(faults[0].message)
+        self.fault, self.faults = faults[0], faults
 
 
 class Step(BaseModel, extra="forbid", strict=True):
@@ -45,17 +52,39 @@ def bind_in(value: Any) -> Bind | None:
     return Bind(*match.groups())
 
 
+def owner_of(name: str) -> str:
+    """The provider in the name of a tool or an entity."""
+    return name.partition(".")[0]
+
+
+def size_of(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode())
+
+
 def check_limits(request: Json) -> None:
     """Refuse a request that is too long or too deep, before anything else reads it."""
     steps = request.get("steps")
     if isinstance(steps, list) and len(steps) > MAX_STEPS:
         raise Refused(f"The plan has {len(steps)} steps; the limit is {MAX_STEPS}.", Code.LIMIT_EXCEEDED)
+    too_large = Refused(f"The plan is larger than {MAX_PLAN_BYTES // 1024} KB.", Code.LIMIT_EXCEEDED)
     level: list[Any] = [request]
+    room = MAX_PLAN_BYTES
     for _ in range(MAX_DEPTH):
-        inside = (item for node in level for item in (node.values() if isinstance(node, dict) else node))
-        level = [item for item in inside if isinstance(item, dict | list)]
-    if level:
+        # Lengths are a floor on the size, so that a huge plan is refused without being read through.
+        room -= sum(map(len, level))
+        if room < 0:
+            raise too_large
+        nodes = (
+            node.values() if isinstance(node, dict) else node for node in level if not isinstance(node, str)
+        )
+        level = [item for node in nodes for item in node if isinstance(item, dict | list | str)]
+    if any(not isinstance(node, str) for node in level):
         raise Refused(f"The plan is nested deeper than {MAX_DEPTH} levels.", Code.LIMIT_EXCEEDED)
+    try:
+        if size_of(request) > MAX_PLAN_BYTES:
+            raise too_large
+    except ValueError:
+        raise Refused("The plan holds a number or text that JSON cannot carry.", Code.INVALID_INPUT) from None
 
 
 class Source(BaseModel):
@@ -75,7 +104,7 @@ class FrozenStep(BaseModel):
 
     @property
     def provider(self) -> str:
-        return self.tool.partition(".")[0]
+        return owner_of(self.tool)
 
 
 class FrozenPlan(BaseModel):

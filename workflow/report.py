@@ -1,23 +1,21 @@
 """A run as the agent reads it: short, and never silent about a saved write."""
 
-import json
 from typing import Any
 
 from shared_domain.codes import Code, Fault, fault
 from shared_domain.outcomes import Result
 from shared_domain.schemas import Json
 from shared_domain.snapshots import Snapshot
-from workflow.engine import UNKNOWN
-from workflow.run import Run, RunStep
+from workflow.plan import size_of
+from workflow.run import UNKNOWN, Run, RunStep
+
+__all__ = ["MAX_REPLY_BYTES", "report", "size_of"]
 
 MAX_REPLY_BYTES = 16_000
 
+_ENVELOPE_BYTES = 300
 _CUT = "Cut to fit. Read one step in full with inspect_workflow and step."
 _NOT_RECORDED = fault(Code.APPROVAL_NOT_RECORDED, "The operator has not saved this yet.")
-
-
-def size_of(value: Any) -> int:
-    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode())
 
 
 def _dump(error: Fault) -> Json:
@@ -68,7 +66,7 @@ def _step(step: RunStep, bound: bool) -> Json:
             view["result"] = _shown(progress.result)
     if progress.receipt:
         view["receipt"] = progress.receipt.model_dump(mode="json")
-    if step.kind == "write" and step.unreachable and progress.unsettled:
+    if step.in_doubt:
         view["error"] = _dump(UNKNOWN)
     elif progress.error:
         view["error"] = _dump(progress.error)
@@ -80,7 +78,7 @@ def _in_full(step: RunStep) -> Json:
     view["fingerprint"] = step.contract.fingerprint
     if result := step.progress.result:
         view["result"] = result.model_dump(mode="json", exclude_none=True)
-    if step.kind == "write" and step.progress.asked_at and step.status == "waiting":
+    if step.kind == "write" and step.progress.asked_at is not None and step.status == "waiting":
         view.setdefault("error", _dump(_NOT_RECORDED))
     return view
 
@@ -94,14 +92,13 @@ def report(run: Run, detail: RunStep | None = None) -> Json:
         result["waiting"] = [
             {"step": step.id, "window": step.provider, "question": step.progress.question} for step in waiting
         ]
-    if saved := [step.id for step in steps if step.progress.receipt]:
+    if saved := [step.id for step in steps if step.progress.saved]:
         result["saved"] = saved
-    if unknown := [
-        step.id for step in steps if step.kind == "write" and step.progress.unsettled and not step.active
-    ]:
+    if unknown := [step.id for step in steps if step.in_doubt]:
         result["unknown"] = unknown
     if run.ending and result["status"] != "passed":
-        result["error"] = _dump(run.ending)
+        # Whatever else went wrong, the advice must not be to repeat a write that may be saved.
+        result["error"] = _dump(UNKNOWN.model_copy(update={"step": unknown[0]}) if unknown else run.ending)
     result["untrusted"] = True
     return _fit(result)
 
@@ -114,28 +111,38 @@ def _shorten(value: Any, most: int) -> Any:
     return {name: _shorten(item, most) for name, item in value.items()} if isinstance(value, dict) else value
 
 
+def _within(value: Any, room: int) -> Any:
+    for most in (50, 10, 3):
+        if size_of(value) > room:
+            value = _shorten(value, most)
+    return value
+
+
 def _fit(result: Json) -> Json:
     """Shorten the largest steps first. The lists of saved and unknown writes are never cut."""
-    room = MAX_REPLY_BYTES - 300
+    room = MAX_REPLY_BYTES - _ENVELOPE_BYTES
     if size_of(result) <= room:
         return result
+    # The ids of 256 saved writes take up to 11 KB, which leaves these two 2 KB each.
+    result |= {key: _within(result[key], 2000) for key in ("error", "waiting") if key in result}
+    result["cut"] = _CUT
     views = result["steps"]
-    result |= {key: _shorten(result[key], 25) for key in ("error", "waiting") if key in result} | {
-        "cut": _CUT
-    }
     over = size_of(result) - room
     for most in (50, 10, 0):
         for view in sorted(views, key=size_of, reverse=True):
             if over <= 0:
                 return result
-            before, kept = size_of(view), {"id": view["id"], "status": view["status"]}
-            shorter = _shorten(view, most) if most else kept
-            if shorter != view:
+            shorter = _shorten(view, most) if most else {"id": view["id"], "status": view["status"]}
+            shorter["cut"] = True
+            if (gain := size_of(view) - size_of(shorter)) > 0:
                 view.clear()
-                view.update(shorter | {"cut": True})
-                over -= before - size_of(view)
-    while over > 0 and views:
-        passed = next((view for view in views if view["status"] == "passed"), views[-1])
-        views.remove(passed)
-        over -= size_of(passed) + 1
+                view.update(shorter)
+                over -= gain
+    # Last of all whole steps go: those that say least, from the end.
+    quiet = ("passed", "pending", "skipped")
+    for view in sorted(views, key=lambda view: view["status"] in quiet)[::-1]:
+        if over <= 0:
+            break
+        views.remove(view)
+        over -= size_of(view)
     return result

@@ -1,17 +1,23 @@
 """The state of one run: what the journal stores, and what follows from it."""
 
+from collections import Counter
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from shared_domain.codes import Code, Fault, Refused
-from shared_domain.outcomes import Receipt, Result
+from shared_domain.codes import Code, Fault, Refused, fault
+from shared_domain.outcomes import Outcome, Receipt, Result
 from shared_domain.schemas import Json
 from shared_domain.snapshots import Snapshot
 from workflow.plan import FrozenPlan, FrozenStep, Source
+from workflow.validation import checked_result, parameters, records_in
 
 StepStatus = Literal["pending", "running", "waiting", "passed", "failed", "stopped", "cancelled", "skipped"]
 RunStatus = Literal["prepared", "running", "waiting", "passed", "failed", "stopped", "cancelled"]
+
+UNKNOWN = fault(
+    Code.OUTCOME_UNKNOWN, "The window cannot be reached, so Root cannot tell whether this was saved."
+)
 
 
 def status_for(error: Fault) -> Literal["failed", "stopped", "cancelled"]:
@@ -34,6 +40,7 @@ class Progress(BaseModel):
     withdrawal: Fault | None = None
     question: str | None = None
     result: Result | None = None
+    saved: bool = False
     receipt: Receipt | None = None
     error: Fault | None = None
 
@@ -53,9 +60,42 @@ class RunStep:
     def status(self) -> StepStatus:
         return self.progress.status
 
+    @status.setter
+    def status(self, status: StepStatus) -> None:
+        self.run.tally[self.progress.status] -= 1
+        self.run.tally[status] += 1
+        self.progress.status = status
+
     @property
     def active(self) -> bool:
         return self.status in ("running", "waiting")
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether this is a write that may have been saved without Root hearing of it."""
+        return self.kind == "write" and self.progress.unsettled and (self.unreachable or not self.active)
+
+    def settle(self, outcome: Outcome) -> Fault | None:
+        """Take in the provider's last word, and return why the step failed, if it did."""
+        progress = self.progress
+        progress.unsettled = False
+        if progress.withdrawal and (outcome.state == "withdrawn" or self.kind != "write"):
+            # Only what became of a write can overrule Root's reason for taking a step back.
+            return progress.withdrawal
+        if outcome.state == "withdrawn":
+            return outcome.error or fault(Code.CANCELLED, "The provider withdrew the step.")
+        progress.receipt = outcome.receipt
+        progress.saved = bool(outcome.receipt) or (self.kind == "write" and outcome.state == "done")
+        if outcome.state != "done":
+            return outcome.error or fault(Code.INVALID_OUTPUT, "The provider failed, and gave no reason.")
+        try:
+            if progress.saved and not outcome.receipt:
+                raise Refused(f"{self.frozen.tool} gave no receipt.", Code.INVALID_OUTPUT)
+            progress.result = checked_result(self.provider, self.contract, outcome.result)
+        except Refused as refusal:
+            saved = {"recovery": "The change was saved all the same: do not repeat it."}
+            return refusal.fault.model_copy(update=saved if progress.saved else {})
+        return None
 
 
 class Run:
@@ -75,6 +115,8 @@ class Run:
             frozen.id: RunStep(self, position, frozen, (progress or {}).get(position) or Progress())
             for position, frozen in enumerate(plan.steps)
         }
+        # Kept up by the steps, so that the run's status costs the same however long the plan is.
+        self.tally = Counter(step.status for step in self.steps.values())
         self._newest: dict[tuple[str, str], Snapshot] = {}
         for step in self.steps.values():
             for earlier in step.frozen.after:
@@ -83,13 +125,12 @@ class Run:
 
     @property
     def status(self) -> RunStatus:
-        statuses = {step.progress.status for step in self.steps.values()}
         # A Save that beat a cancellation still completes the run.
-        if statuses == {"passed"}:
+        if self.tally["passed"] == len(self.steps):
             return "passed"
-        if "waiting" in statuses:
+        if self.tally["waiting"]:
             return "waiting"
-        if self.ending and "running" not in statuses:
+        if self.ending and not self.tally["running"]:
             return status_for(self.ending)
         return "prepared" if self.started_at is None else "running"
 
@@ -105,7 +146,7 @@ class Run:
         return self.started_at is not None
 
     def remember(self, result: Result | None) -> None:
-        for record in [] if not result else [result.record] if result.record else result.records or []:
+        for record in records_in(result) if result else ():
             known = self._newest.get((record.entity, record.id))
             if not known or record.version > known.version:
                 self._newest[record.entity, record.id] = record
@@ -117,18 +158,21 @@ class Run:
         return chosen.model_dump(mode="json") | {"picked_by": record.picked_by}
 
     def value(self, source: Source) -> Any:
-        result = self.steps[source.step].progress.result or Result()
+        step = self.steps[source.step]
+        result = step.progress.result or Result()
         if result.record:
             record = self._latest(result.record)
             return record["fields"].get(source.output) if source.output else record
         if result.records is not None:
             return [self._latest(record) for record in result.records]
-        return (result.data or {}).get(source.output) if source.output else result.search
+        if source.output:
+            return (result.data or {}).get(source.output)
+        return result.search if step.kind == "search" else result.data
 
     def arguments(self, step: RunStep) -> Json:
         bound = {name: self.value(source) for name, source in step.frozen.binds.items()}
         arguments = {name: value for name, value in (step.frozen.args | bound).items() if value is not None}
-        for name in step.contract.input_schema.get("required", []):
+        for name in parameters(step.contract).required:
             if name not in arguments and not step.frozen.rereads:
                 raise Refused(f"{name} is bound to an output that is empty.", Code.NO_MATCH)
         return arguments
