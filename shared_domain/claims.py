@@ -7,7 +7,8 @@ from shared_domain.schemas import Json
 from shared_domain.snapshots import Snapshot
 
 TICKET_SECONDS = 30
-VISIT_SECONDS = 110
+# With the clock skew that seals allow, a sign-in to a provider lapses within two minutes.
+VISIT_SECONDS = 90
 
 
 class Addressed(BaseModel):

@@ -1,11 +1,11 @@
 /**
- * An element that the desktop's templates always render.
+ * An element that the page's templates always render.
  * @param {string} selector
  * @param {ParentNode} [within]
  */
 export function part(selector, within = document) {
   const found = within.querySelector(selector);
-  if (!(found instanceof HTMLElement)) throw new Error(`The desktop has no ${selector}`);
+  if (!(found instanceof HTMLElement)) throw new Error(`The page has no ${selector}`);
   return found;
 }
 

@@ -1,0 +1,19 @@
+"""What any provider is built on. These names are its public API."""
+
+from providers.kit.changes import Change, Effect, create, delete, insert_many, quietly, update
+from providers.kit.context import Context
+from providers.kit.entities import Entity, Filter
+from providers.kit.inputs import Amount, Input, LongText, OptionalLongText, OptionalText, Own, Text
+from providers.kit.provider import Provider
+from providers.kit.rows import Record, Row, json_field, money_field
+from providers.kit.search import fold
+from shared_domain.codes import Code, Refused
+from shared_domain.manifest import Manifest
+from shared_domain.money import to_major, to_minor
+from shared_domain.snapshots import MAX_RECORDS, Card, Ref
+
+__all__ = [
+    "MAX_RECORDS", "Amount", "Card", "Change", "Code", "Context", "Effect", "Entity", "Filter", "Input", "LongText",
+    "Manifest", "OptionalLongText", "OptionalText", "Own", "Provider", "Record", "Ref", "Refused", "Row", "Text",
+    "create", "delete", "fold", "insert_many", "json_field", "money_field", "quietly", "to_major", "to_minor", "update",
+]

@@ -1,0 +1,156 @@
+"""The agent's side: carrying out a ticket whose seal has been checked."""
+
+from datetime import timedelta
+from typing import Any, cast
+
+from pydantic import BaseModel
+
+from providers.kit import operations, screens
+from providers.kit.context import Context
+from providers.kit.entities import Entity
+from providers.kit.forms import Form
+from providers.kit.inputs import Input
+from providers.kit.operations import Operation
+from providers.kit.screens import Screen
+from providers.kit.tools import Tool
+from shared_domain.claims import Ticket
+from shared_domain.codes import Code, Refused
+from shared_domain.contracts import SETTLE
+from shared_domain.outcomes import Outcome, Result, Row
+
+# A screen of None leaves the window as it is.
+Answer = tuple[Outcome, Screen | None]
+
+
+def result_of(context: Context, tool: Tool, rows: list[Any], picked_by: Any = None) -> Result:
+    if tool.entity is None:
+        return Result(data={})
+    records = [tool.entity.snapshot(context, row, picked_by) for row in rows]
+    return Result(records=records) if tool.many else Result(record=records[0])
+
+
+def _done(ticket: Ticket, result: Result) -> Outcome:
+    return Outcome(key=ticket.key, state="done", result=result.model_dump(mode="json", exclude_defaults=True))
+
+
+def _contracted(context: Context, ticket: Ticket) -> Tool:
+    tool = context.app.tools.get(ticket.tool)
+    if tool is None or not tool.offered or tool.contract.fingerprint != ticket.fingerprint:
+        raise Refused(f"{ticket.tool} has changed since the plan was prepared.", Code.TOOL_DRIFT)
+    return tool
+
+
+def _search(context: Context, ticket: Ticket, entity: Entity[Any], form: Input) -> Answer:
+    found = entity.find(context, entity.criteria_of(form))
+    rows = [Row(label=row.label, summary=row.summary) for row in found.rows]
+    result = Result(search=found.criteria, total=found.total, more=found.more or None, rows=rows)
+    return _done(ticket, result), screens.listing(entity, found)
+
+
+def _select(context: Context, ticket: Ticket, tool: Tool, entity: Entity[Any], form: Input) -> Answer:
+    criteria = getattr(form, "from") | {"page": ""}
+    found = entity.find(context, criteria)
+    if found.total == 0:
+        raise Refused(f"No {entity.name} matches that search.", Code.NO_MATCH)
+    if found.total == 1:
+        result = result_of(context, tool, found.rows, "only_match")
+        return _done(ticket, result), screens.listing(entity, found, picked=str(found.rows[0].id))
+    operation = operations.take(context, ticket.key) or _wait(context, ticket, screens.listing(entity, found).place)
+    noun = f"the {entity.plural}" if tool.many else f"one {entity.name}"
+    operation.question = operation.question or f"Pick {noun} from {found.total}{'+' * found.more} matches"
+    return _standing(context, operation)
+
+
+def _open(context: Context, ticket: Ticket, tool: Tool, entity: Entity[Any], form: Input) -> Answer:
+    opened = getattr(form, next(iter(tool.slots)))
+    if tool.many:
+        return _done(ticket, result_of(context, tool, opened)), None
+    result = result_of(context, tool, [opened])
+    result.data = entity.details(opened, context).model_dump(mode="json") if entity.details else None
+    return _done(ticket, result), screens.record(context, entity, opened)
+
+
+def _read(context: Context, ticket: Ticket, tool: Tool, form: Input) -> Answer:
+    answer: BaseModel = tool.run(context, form)
+    about = [getattr(form, name) for name, slot in tool.slots.items() if slot.own and not slot.many]
+    row = next(filter(None, about), None)
+    screen = row and screens.record(context, context.app.entity_of(type(row)), row)
+    return _done(ticket, Result(data=answer.model_dump(mode="json"))), screen
+
+
+def _wait(context: Context, ticket: Ticket, place: str = "/") -> Operation:
+    return operations.add(
+        context,
+        ticket.key,
+        ticket.tool,
+        "waiting",
+        agent=ticket.agent,
+        fingerprint=ticket.fingerprint,
+        proposed=ticket.arguments,
+        place=place,
+        expires_at=context.now + timedelta(seconds=ticket.patience),
+    )
+
+
+def _write(context: Context, ticket: Ticket, tool: Tool) -> Operation:
+    """Even a refusal is stored, so that a repeat of this call cannot open what Root reported as failed."""
+    operation = _wait(context, ticket)
+    operation.question = f"Save or reject: {tool.title}"
+    try:
+        form = Form(context, operation)
+        if changed := form.changed_since():
+            raise Refused(f"{', '.join(changed[:5])} has changed since it was read.", Code.SNAPSHOT_STALE)
+        form.hold()
+        form.propose()
+    except Refused as refusal:
+        operations.end(context, operation, "failed", error=refusal.fault)
+    return operation
+
+
+def _standing(context: Context, operation: Operation) -> Answer:
+    context.session.commit()
+    screen = screens.at(context, screens.place_of(operation)) if operation.is_open else None
+    return operations.outcome_of(context, operation), screen
+
+
+def _settle(context: Context, ticket: Ticket, showing: str | None) -> Answer:
+    operation = operations.take(context, ticket.key)
+    # Root settles only what it has sent, so an unknown key is a call that may yet arrive.
+    unknown = operation is None
+    operation = operation or operations.add(context, ticket.key, "", "waiting", agent=ticket.agent)
+    if operation.is_open and (unknown or ticket.arguments.get("withdraw")):
+        tool = context.app.tools.get(operation.tool)
+        if ticket.arguments.get("keep") and tool and tool.kind == "write":
+            operation.touched = True
+        operations.end(context, operation, "withdrawn")
+    context.session.commit()
+    moved_on = showing == operation.key and not operation.is_open
+    screen = screens.at(context, screens.place_of(operation)) if moved_on else None
+    return operations.outcome_of(context, operation), screen
+
+
+def _answer(context: Context, ticket: Ticket) -> Answer:
+    declared = context.app.tools.get(ticket.tool)
+    # An operation that exists has the last word, whatever a deploy has done to its tool since.
+    if operations.find(context, ticket.key) or not declared or declared.kind == "write":
+        if operation := operations.take(context, ticket.key):
+            return _standing(context, operation)
+    tool = _contracted(context, ticket)
+    if tool.kind == "write":
+        return _standing(context, _write(context, ticket, tool))
+    form, entity = tool.parse(context, ticket.arguments), cast(Entity[Any], tool.entity)
+    if tool.kind == "search":
+        return _search(context, ticket, entity, form)
+    if tool.kind == "select":
+        return _select(context, ticket, tool, entity, form)
+    return _open(context, ticket, tool, entity, form) if tool.kind == "open" else _read(context, ticket, tool, form)
+
+
+def answer(context: Context, ticket: Ticket, showing: str | None = None) -> Answer:
+    """`showing` is the key of the operation on screen, if any."""
+    if ticket.tool == SETTLE:
+        return _settle(context, ticket, showing)
+    try:
+        return _answer(context, ticket)
+    except Refused as refusal:
+        return Outcome(key=ticket.key, state="failed", error=refusal.fault), None

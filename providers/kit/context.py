@@ -1,0 +1,75 @@
+"""What a provider's code is given to read with."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from providers.kit.rows import Row
+from shared_domain.claims import Launch
+from shared_domain.codes import Code, Refused
+from shared_domain.hosting.database import Database
+from shared_domain.hosting.formats import Formats
+
+if TYPE_CHECKING:
+    from providers.kit.provider import Provider
+
+R = TypeVar("R", bound=Row)
+
+
+def row_id(text: object) -> int:
+    """An id from outside, or 0, which no row has."""
+    digits = str(text).removeprefix("-")
+    return int(str(text)) if digits.isascii() and digits.isdigit() and len(digits) < 10 else 0
+
+
+@dataclass
+class Context:
+    """One request by one person. Every query made through it stays inside their workspace."""
+
+    app: "Provider"
+    database: Database
+    session: Session
+    person: Launch
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.database.now(self.session)
+
+    def lock(self) -> None:
+        """Wait for the workspace's other writers. The kit does this before it runs a write."""
+        self.database.lock(self.session, self.person.workspace)
+        self.__dict__.pop("now", None)
+
+    @cached_property
+    def formats(self) -> Formats:
+        return Formats(self.person.locale, self.person.time_zone)
+
+    @property
+    def today(self) -> date:
+        """In the workspace's time zone."""
+        return self.now.astimezone(self.formats.zone).date()
+
+    def query(self, model: type[R], *where: Any) -> SelectOfScalar[R]:
+        return select(model).where(model.workspace == self.person.workspace, *where)
+
+    def all(self, model: type[R], *where: Any) -> list[R]:
+        """Oldest first."""
+        return list(self.session.exec(self.query(model, *where).order_by(col(model.id))))
+
+    def first(self, model: type[R], *where: Any) -> R | None:
+        return self.session.exec(self.query(model, *where).limit(1)).first()
+
+    def by_id(self, model: type[R], ids: Iterable[object]) -> list[R]:
+        """Those that still exist, oldest first."""
+        return self.all(model, col(model.id).in_([row_id(each) for each in ids]))
+
+    def get(self, model: type[R], id_: object) -> R:
+        row = self.session.get(model, row_id(id_))
+        if row is None or row.workspace != self.person.workspace:
+            raise Refused(f"That {model.__name__.lower()} no longer exists.", Code.NOT_FOUND)
+        return row

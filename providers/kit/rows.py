@@ -1,0 +1,78 @@
+"""The base classes of a provider's tables."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import JSON, BigInteger, Dialect, TypeDecorator
+from sqlmodel import Field, SQLModel
+
+import shared_domain.hosting.database  # noqa: F401  Its naming convention must precede every table.
+
+
+class Row(SQLModel):
+    """A row of one workspace. The kit fills in these columns."""
+
+    # Other apps hold on to ids, so that of a deleted row must never be given out again.
+    __table_args__: Any = {"sqlite_autoincrement": True}  # noqa: RUF012
+
+    id: int = Field(default=None, primary_key=True)
+    workspace: str = Field(default="", index=True)
+    version: int = 1
+    created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def label(self) -> str:
+        """What people call this row."""
+        return type(self).__name__
+
+
+class Record(Row):
+    """A row that can be searched, picked and sent to other apps."""
+
+    search_text: str = ""
+
+    @property
+    def summary(self) -> str:
+        """One line that tells it from others with the same label."""
+        return ""
+
+    @property
+    def home(self) -> str | None:
+        """The page to show for a record that has none of its own, such as a note's customer's."""
+        return None
+
+
+class _Typed(TypeDecorator[Any]):
+    impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def __init__(self, of: Any) -> None:
+        super().__init__()
+        self.impl = JSON(none_as_null=True)
+        self.of = of
+        self.adapter: TypeAdapter[Any] = TypeAdapter(of)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self.adapter.dump_python(value, mode="json")
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return None if value is None else self.adapter.validate_python(value)
+
+
+def json_field(of: Any, **options: Any) -> Any:
+    """A column for a Pydantic value, such as `Ref[CustomerCard]`.
+
+    Beside a snapshot column `x`, declare an indexed `x_id: str | None` and the kit keeps it filled.
+    """
+    return Field(sa_type=_Typed(of), **options)  # type: ignore[call-overload]
+
+
+def money_field(**options: Any) -> Any:
+    """A column of minor units. The row needs a `currency` too."""
+    return Field(sa_type=BigInteger, sa_column_kwargs={"info": {"money": True}}, **options)
+
+
+def is_money(row: Row, name: str) -> bool:
+    column = row.__table__.columns.get(name)  # type: ignore[attr-defined]
+    return column is not None and "money" in column.info

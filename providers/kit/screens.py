@@ -1,0 +1,146 @@
+"""What a window shows at each place. A place is a path and query inside the provider."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from providers.kit import operations
+from providers.kit.context import Context
+from providers.kit.entities import PAGE_SIZE, Entity, Found
+from providers.kit.forms import Form
+from providers.kit.operations import Operation
+from providers.kit.rows import Record
+from providers.kit.tools import InvalidFields
+from shared_domain.codes import Code, Refused
+from shared_domain.snapshots import MAX_RECORDS
+
+_ENDINGS = {
+    "rejected": "You rejected this. Nothing was saved.",
+    "expired": "The agent stopped waiting.",
+    "withdrawn": "The agent's request was withdrawn.",
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    tone: str = "info"
+    saved: Operation | None = None
+
+
+@dataclass(frozen=True)
+class Screen:
+    place: str
+    templates: list[str]
+    data: Mapping[str, Any] = field(default_factory=dict)
+    tab: str = ""
+    selected: Record | None = None
+    operation: Operation | None = None
+    notice: Notice | None = None
+
+
+def place_with(path: str, query: Mapping[str, object]) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def place_of(operation: Operation) -> str:
+    return f"/op/{operation.key}"
+
+
+def listing(entity: Entity[Any], found: Found[Any], path: str = "", **data: Any) -> Screen:
+    path = path or f"/{entity.plural}"
+    data = {"entity": entity, "found": found, "path": path, "mode": "browse", "many": False, "picked": None} | data
+    return Screen(place_with(path, found.criteria), [f"{entity.plural}/list.html", "kit/list.html"], data, entity.plural)
+
+
+def record(context: Context, entity: Entity[Any], row: Record) -> Screen:
+    if row.home:
+        return at(context, row.home)
+    data = {"entity": entity, "record": row, **(entity.page(row, context) if entity.page else {})}
+    templates = [f"{entity.plural}/record.html", "kit/record.html"]
+    return Screen(entity.place(row), templates, data, entity.plural, selected=row)
+
+
+def preview_data(form: Form) -> dict[str, Any]:
+    try:
+        return {"form": form, "proposal": form.propose(), "refusal": None}
+    except InvalidFields:
+        return {"form": form, "proposal": None, "refusal": None}
+    except Refused as refusal:
+        return {"form": form, "proposal": None, "refusal": refusal.fault.message}
+
+
+def form_screen(form: Form, errors: Mapping[str, str] | None = None, notice: Notice | None = None) -> Screen:
+    operation, entity = form.operation, form.tool.entity
+    templates = [f"forms/{operation.tool}.html", "kit/form.html"]
+    data = preview_data(form) | {"errors": errors or {}}
+    return Screen(place_of(operation), templates, data, entity.plural if entity else "", None, operation, notice)
+
+
+def _picking(context: Context, entity: Entity[Any], many: bool, criteria: dict[str, str], path: str, **data: Any) -> Screen:
+    found = entity.find(context, criteria, MAX_RECORDS if many else PAGE_SIZE)
+    return listing(entity, found, path, many=many, **data)
+
+
+def _chooser(context: Context, type_: str, query: dict[str, str]) -> Screen:
+    """The list in which a person picks for another app's form, with the open record on top."""
+    entity = context.app.entity_typed(type_.removesuffix("[]"))
+    current = context.by_id(entity.model, [query.get("current")])
+    data = {"mode": "choose", "current": current[0] if current else None}
+    screen = _picking(context, entity, type_.endswith("[]"), query, f"/choose/{type_}", **data)
+    return replace(screen, templates=["kit/chooser.html"])
+
+
+def operation_screen(context: Context, operation: Operation, query: dict[str, str] | None = None) -> Screen:
+    tool = context.app.tools.get(operation.tool)
+    if operation.is_open and tool and tool.entity and tool.kind == "select":
+        criteria = query or operation.proposed["from"]
+        screen = _picking(context, tool.entity, tool.many, criteria, place_of(operation), mode="pick")
+        return replace(screen, operation=operation)
+    if operation.is_open:
+        return form_screen(Form(context, operation))
+    if receipt := operation.receipt:
+        return replace(at(context, operation.place), notice=Notice(receipt.summary, "ok", operation))
+    error = operation.outcome.get("error")
+    text = _ENDINGS.get(operation.state) or (error and error["message"])
+    if (heir := operations.find(context, operations.heir_key(operation.key))) and heir.is_open:
+        return form_screen(Form(context, heir), notice=Notice(f"{text} This form is now your own draft."))
+    return replace(at(context, operation.place), notice=text and Notice(text))
+
+
+def _route(context: Context, place: str) -> Screen:
+    app, url = context.app, urlsplit(place)
+    query = dict(parse_qsl(url.query, keep_blank_values=True))
+    head, _, rest = url.path.strip("/").partition("/")
+    head = head or next(iter(app.entities or app.pages))
+    if head == "op" and (operation := operations.find(context, rest)):
+        return operation_screen(context, operation, query)
+    if head == "choose":
+        return _chooser(context, rest, query)
+    # Other apps know a record by its type, not by this app's word for the list.
+    if entity := app.entity_typed(head) if "." in head else app.entities.get(head):
+        if rest:
+            return record(context, entity, context.get(entity.model, rest))
+        picked = query.pop("picked", None)
+        return listing(entity, entity.find(context, query), picked=picked)
+    if page := app.pages.get(head):
+        return Screen(place_with(f"/{head}", query), [page.template], page.data(context, query), head)
+    raise Refused("There is no such page.", Code.NOT_FOUND)
+
+
+def at(context: Context, place: str) -> Screen:
+    try:
+        return _route(context, place)
+    except Refused as refusal:
+        return Screen("/", ["kit/missing.html"], {"reason": refusal.fault.message})
+
+
+def resumed(context: Context, place: str) -> Screen:
+    """After a reload: the person's draft if they were in one, else what the agent waits on, else the place."""
+    screen = at(context, place)
+    if screen.operation and (screen.operation.touched or screen.operation.agent):
+        return screen
+    waiting = [each for each in operations.pending(context) if each.agent]
+    return at(context, place_of(waiting[0])) if waiting else screen

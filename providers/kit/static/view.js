@@ -1,0 +1,99 @@
+// Shows what the server renders. The document itself never navigates, so no call is cut short.
+
+import { part } from "./elements.js";
+import { reasonOf } from "./peer.js";
+import { request, root } from "./runtime.js";
+import { Idiomorph } from "./vendor/idiomorph/idiomorph.esm.js";
+
+/**
+ * @typedef {object} View
+ * @property {string} place
+ * @property {string} html
+ * @property {string} banner
+ * @property {string | null} key The operation on screen.
+ * @property {{entity: string, id: string, seal: string} | null} selection
+ */
+
+export const view = part("#view");
+const pending = part("#pending");
+const problem = part("#problem");
+
+/** @type {View} */
+export let current = { place: "/", html: "", banner: "", key: null, selection: null };
+let turn = 0;
+
+export const hasDraft = () => Boolean(view.querySelector("[data-draft]"));
+
+export function report() {
+  root.tell("state", { place: current.place, draft: hasDraft(), selection: current.selection?.seal ?? null });
+}
+
+/**
+ * Updates an element in place, leaving the focus and the text under the caret alone.
+ * @param {HTMLElement} element
+ * @param {string} html
+ */
+export function morph(element, html) {
+  Idiomorph.morph(element, html, { morphStyle: "innerHTML", ignoreActiveValue: true });
+}
+
+/** @param {string} place */
+const pathOf = (place) => place.replace(/(-own)?(\?.*)?$/, "");
+
+/**
+ * `#view` gets "leaving" before the swap and "shown" after it.
+ * @param {{view?: View, banner?: string}} reply
+ * @param {boolean} [byHand]
+ */
+export function show({ view: next, banner }, byHand = false) {
+  const html = next?.banner ?? banner;
+  if (html !== undefined && html !== current.banner) pending.innerHTML = current.banner = html;
+  if (!next) return;
+  turn++;
+  const stays = pathOf(next.place) === pathOf(current.place) && (byHand || next.key !== null);
+  view.dispatchEvent(new Event("leaving"));
+  if (stays) morph(view, next.html);
+  else view.innerHTML = next.html;
+  current = next;
+  problem.hidden = true;
+  view.dispatchEvent(new Event("shown"));
+  // Focusing in a frame that the person is not in would take the keyboard from them. A form that
+  // an agent brings gets no field focused, so that a stray Enter cannot save it.
+  if (document.hasFocus() && !document.querySelector("dialog[open]")) {
+    const fresh = byHand && !stays && "[data-own] :is(input, textarea, select, [data-pick-from])";
+    const target = view.querySelector("[aria-invalid]") ?? (fresh ? view.querySelector(fresh) : null);
+    const heading = view.contains(document.activeElement) ? null : view.querySelector("h1");
+    /** @type {HTMLElement | null} */ (target ?? heading)?.focus();
+  }
+  report();
+}
+
+/**
+ * Runs something that the person asked for, and shows why if it fails.
+ * @param {() => Promise<unknown>} work
+ */
+export async function attempt(work) {
+  try {
+    await work();
+  } catch (failure) {
+    problem.textContent = reasonOf(failure).replace(/\.?$/, ".");
+    problem.hidden = false;
+  }
+}
+
+/**
+ * Sends a request and shows its view, unless a later one has been asked for or shown since.
+ * @param {string} name
+ * @param {object} body
+ */
+export async function load(name, body) {
+  const mine = ++turn;
+  document.documentElement.dataset.loading = "";
+  try {
+    const reply = await request(name, body);
+    if (mine === turn) show(reply, true);
+    return reply;
+  } finally {
+    delete document.documentElement.dataset.loading;
+  }
+}

@@ -1,0 +1,50 @@
+"""Renders a screen into what the page swaps in."""
+
+from typing import Any
+
+from providers.kit import operations, screens
+from providers.kit.context import Context
+from providers.kit.forms import Form
+from providers.kit.previews import shown
+from providers.kit.provider import Provider
+from providers.kit.screens import Screen
+from shared_domain.claims import Selection
+from shared_domain.seals import Sealer
+from shared_domain.hosting.templates import environment
+from shared_domain.schemas import Json
+
+SELECTION_SECONDS = 24 * 3600
+
+
+class Views:
+    def __init__(self, app: Provider, sealer: Sealer) -> None:
+        self.sealer = sealer
+        self.templates = environment(app.package, "providers.kit")
+        self.templates.globals.update(app=app, place_with=screens.place_with, shown=shown)
+
+    def _html(self, context: Context, templates: list[str], **data: Any) -> str:
+        return self.templates.select_template(templates).render(context=context, fmt=context.formats, **data)
+
+    def banner(self, context: Context, showing: str | None) -> str:
+        """The waits and drafts that are not on screen."""
+        others = [each for each in operations.pending(context) if each.key != showing and (each.agent or each.touched)]
+        return self._html(context, ["kit/pending.html"], pending=others) if others else ""
+
+    def preview(self, form: Form) -> str:
+        return self._html(form.context, ["kit/preview.html"], **screens.preview_data(form))
+
+    def render(self, context: Context, screen: Screen) -> Json:
+        key, selection = screen.operation and screen.operation.key, None
+        if row := screen.selected:
+            person, entity = context.person, context.app.entity_of(type(row)).type
+            claims = Selection(
+                workspace=person.workspace, operator=person.operator, entity=entity, id=str(row.id), label=row.label
+            )
+            selection = {"entity": entity, "id": claims.id, "seal": self.sealer.seal("selection", claims, SELECTION_SECONDS)}
+        return {
+            "place": screen.place,
+            "html": self._html(context, screen.templates, screen=screen, **screen.data),
+            "banner": self.banner(context, key),
+            "key": key,
+            "selection": selection,
+        }
