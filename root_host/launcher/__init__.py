@@ -1,0 +1,1 @@
+"""Runs the apps: all of them on one machine (`up`), or one alone (`serve`)."""
