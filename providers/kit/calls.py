@@ -55,7 +55,9 @@ def _select(context: Context, ticket: Ticket, tool: Tool, entity: Entity[Any], f
     if found.total == 1:
         result = result_of(context, tool, found.rows, "only_match")
         return _done(ticket, result), screens.listing(entity, found, picked=str(found.rows[0].id))
-    operation = operations.take(context, ticket.key) or _wait(context, ticket, screens.listing(entity, found).place)
+    operation = operations.take(context, ticket.key) or _wait(
+        context, ticket, screens.listing(entity, found).place
+    )
     noun = f"the {entity.plural}" if tool.many else f"one {entity.name}"
     operation.question = operation.question or f"Pick {noun} from {found.total}{'+' * found.more} matches"
     return _standing(context, operation)
@@ -143,7 +145,11 @@ def _answer(context: Context, ticket: Ticket) -> Answer:
         return _search(context, ticket, entity, form)
     if tool.kind == "select":
         return _select(context, ticket, tool, entity, form)
-    return _open(context, ticket, tool, entity, form) if tool.kind == "open" else _read(context, ticket, tool, form)
+    return (
+        _open(context, ticket, tool, entity, form)
+        if tool.kind == "open"
+        else _read(context, ticket, tool, form)
+    )
 
 
 def answer(context: Context, ticket: Ticket, showing: str | None = None) -> Answer:

@@ -32,7 +32,9 @@ def create(row: Row, /, **links: Row) -> Effect:
 
 def update(row: Row, /, **values: Any) -> Effect:
     """Change a row. With no values it only raises the version, for a change to the row's parts."""
-    return Effect("update", row, {name: value for name, value in values.items() if getattr(row, name) != value})
+    return Effect(
+        "update", row, {name: value for name, value in values.items() if getattr(row, name) != value}
+    )
 
 
 def delete(row: Row) -> Effect:
@@ -108,7 +110,9 @@ def apply(context: Context, change: Change) -> list[Json]:
 def insert_many(context: Context, model: type[Row], rows: Iterable[Json], batch: int = 2000) -> None:
     """Load rows in bounded memory, with no preview: for sample data, and behind a page's own Save."""
     fields = model.model_fields.items()
-    defaults = {name: each.get_default(call_default_factory=True) for name, each in fields if not each.is_required()}
+    defaults = {
+        name: each.get_default(call_default_factory=True) for name, each in fields if not each.is_required()
+    }
     defaults |= {"workspace": context.person.workspace, "created_at": context.now}
     del defaults["id"]
     source = iter(rows)

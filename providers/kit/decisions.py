@@ -80,14 +80,18 @@ def reject(context: Context, key: str) -> Screen:
         context.session.commit()
         return screens.at(context, operation.place)
     if operation.is_open:
-        operations.end(context, operation, "rejected", error=fault(Code.REJECTED_BY_USER, "The operator rejected it."))
+        operations.end(
+            context, operation, "rejected", error=fault(Code.REJECTED_BY_USER, "The operator rejected it.")
+        )
     return _shown(context, operation)
 
 
 def _drifted(context: Context, operation: Operation) -> bool:
     tool = context.app.tools.get(operation.tool)
     if operation.state == "waiting" and (tool is None or tool.contract.fingerprint != operation.fingerprint):
-        error = fault(Code.TOOL_DRIFT, f"{operation.tool} changed while it waited, so it was not carried out.")
+        error = fault(
+            Code.TOOL_DRIFT, f"{operation.tool} changed while it waited, so it was not carried out."
+        )
         operations.end(context, operation, "failed", error=error)
     return not operation.is_open
 
@@ -105,7 +109,9 @@ def pick(context: Context, key: str, ids: list[str]) -> Screen:
             operation.place = tool.entity.place(rows[0])
         operations.end(context, operation, "picked", result=result_of(context, tool, rows, "person"))
     else:
-        operations.end(context, operation, "failed", error=fault(Code.NO_MATCH, "None of these was the right one."))
+        operations.end(
+            context, operation, "failed", error=fault(Code.NO_MATCH, "None of these was the right one.")
+        )
     return _shown(context, operation)
 
 
@@ -156,7 +162,9 @@ def _commit(form: Form, proposal: Proposal, assurance: Assurance) -> None:
     edits, rows = form.edits(), _given(form, proposal)
     operation.changes = apply(context, change)
     gone = {id(effect.row) for effect in change.effects if effect.action == "delete"}
-    subject = f"{len(rows)} {tool.entity.plural}" if tool.many and tool.entity else rows[0].label if rows else ""
+    subject = (
+        f"{len(rows)} {tool.entity.plural}" if tool.many and tool.entity else rows[0].label if rows else ""
+    )
     if change.place or not tool.entity:
         operation.place = change.place or operation.place
     elif tool.many or (id(rows[0]) in gone and not rows[0].home):

@@ -6,7 +6,6 @@ from functools import cached_property, reduce
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_model
-from sqlmodel import col
 
 from providers.kit.context import Context, row_id
 from providers.kit.inputs import Input, OptionalText, Slot, slots_of
@@ -82,13 +81,19 @@ class Entity(Generic[R]):
 
     @cached_property
     def _adapters(self) -> dict[str, TypeAdapter[Any]]:
-        return {slot.name: TypeAdapter(self.filters[slot.name].type) for slot in self.filter_slots if not slot.is_record}
+        return {
+            slot.name: TypeAdapter(self.filters[slot.name].type)
+            for slot in self.filter_slots
+            if not slot.is_record
+        }
 
     def place(self, row: R) -> str:
         return row.home or f"/{self.plural}/{row.id}"
 
     def text_of(self, row: object) -> str:
-        return search_text(reduce(lambda at, name: getattr(at, name, None), path.split("."), row) for path in self.search)
+        return search_text(
+            reduce(lambda at, name: getattr(at, name, None), path.split("."), row) for path in self.search
+        )
 
     def snapshot(self, context: Context, row: R, picked_by: Picker | None = None) -> Snapshot:
         card = self.card(row, context) if self.card else self.shares.model_validate(row, from_attributes=True)
@@ -125,7 +130,11 @@ class Entity(Generic[R]):
         return getattr(self.model, f"{slot.name}_id" if slot.is_record else slot.name) == value
 
     def find(self, context: Context, criteria: Criteria, size: int = PAGE_SIZE) -> Found[R]:
-        where = [self._condition(context, slot, criteria[slot.name]) for slot in self.filter_slots if criteria.get(slot.name)]
+        where = [
+            self._condition(context, slot, criteria[slot.name])
+            for slot in self.filter_slots
+            if criteria.get(slot.name)
+        ]
         page = max(row_id(criteria.get("page")), 1)
         skip = (page - 1) * size
         # Counting every match of a common word would cost as much as reading the table.

@@ -67,7 +67,9 @@ class Form:
     def is_filled(self, slot: Slot) -> bool:
         """Whether the value is the agent's."""
         operation = self.operation
-        return bool(operation.agent) and slot.name in operation.proposed and slot.name not in operation.entered
+        return (
+            bool(operation.agent) and slot.name in operation.proposed and slot.name not in operation.entered
+        )
 
     def is_fixed(self, slot: Slot) -> bool:
         """The record that a form was opened on cannot be swapped for another."""
@@ -90,7 +92,9 @@ class Form:
         wanted = self.tool.type_of(slot).removesuffix("[]")
         if any(record["entity"] != wanted for record in records) or (len(records) > 1 and not slot.many):
             raise Refused(f"{slot.label} takes one {wanted}.", Code.INVALID_BIND)
-        self._keep(self.operation.entered | {name: records if slot.many and records else next(iter(records), None)})
+        self._keep(
+            self.operation.entered | {name: records if slot.many and records else next(iter(records), None)}
+        )
         self.hold()
 
     def _keep(self, entered: Json) -> None:
@@ -109,9 +113,15 @@ class Form:
             value = self.operation.entered.get(name, self._start(slot))
             if name in self.operation.entered and isinstance(value, str):
                 try:
-                    value = str(self.context.formats.parse(value)) if slot.widget == "decimal" and value else value
+                    value = (
+                        str(self.context.formats.parse(value))
+                        if slot.widget == "decimal" and value
+                        else value
+                    )
                 except ValueError:
-                    problems[name] = f"Write an amount such as {self.context.formats.typed(Decimal('1234.50'))}"
+                    problems[name] = (
+                        f"Write an amount such as {self.context.formats.typed(Decimal('1234.50'))}"
+                    )
             if value not in (None, ""):
                 values[name] = value
         if problems:

@@ -68,8 +68,18 @@ def take(context: Context, key: str) -> Operation | None:
     """Lock, then find the operation as it stands on the database's clock."""
     context.lock()
     operation = find(context, key)
-    if operation and operation.state == "waiting" and operation.expires_at and operation.expires_at <= context.now:
-        end(context, operation, "expired", error=fault(Code.NO_RESPONSE, "The operator did not answer in time."))
+    if (
+        operation
+        and operation.state == "waiting"
+        and operation.expires_at
+        and operation.expires_at <= context.now
+    ):
+        end(
+            context,
+            operation,
+            "expired",
+            error=fault(Code.NO_RESPONSE, "The operator did not answer in time."),
+        )
     return operation
 
 
@@ -92,7 +102,9 @@ def add(context: Context, key: str, tool: str, state: str, **values: Any) -> Ope
 def pending(context: Context) -> list[Operation]:
     """The person's open operations, newest first."""
     person = context.person
-    theirs = select(Operation).where(Operation.workspace == person.workspace, Operation.operator == person.operator)
+    theirs = select(Operation).where(
+        Operation.workspace == person.workspace, Operation.operator == person.operator
+    )
     found = context.session.exec(theirs.where(col(Operation.state).in_(OPEN)))
     return sorted(found, key=lambda each: each.created_at, reverse=True)
 
@@ -104,7 +116,9 @@ def heir_key(key: str) -> str:
 def heir(context: Context, operation: Operation) -> Operation:
     """The person's own draft of an agent's form that has ended. Saving it is no part of the run."""
     key = heir_key(operation.key)
-    values = {name: getattr(operation, name) for name in ("fingerprint", "question", "held", "proposed", "entered")}
+    values = {
+        name: getattr(operation, name) for name in ("fingerprint", "question", "held", "proposed", "entered")
+    }
     return find(context, key) or add(context, key, operation.tool, "draft", touched=True, **values)
 
 

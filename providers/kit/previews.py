@@ -85,4 +85,6 @@ def preview_of(context: Context, change: Change, on_form: Collection[str] = ()) 
     sections = [section for section in sections if section.lines or section.action != "update"]
     touched = [[type(each.row).__name__, each.row.id, each.row.version] for each in change.effects]
     words = [[asdict(section) for section in sections], change.consequences, change.refused, change.total]
-    return Preview(sections, change.consequences, change.warnings, change.refused, change.total, digest([words, touched]))
+    return Preview(
+        sections, change.consequences, change.warnings, change.refused, change.total, digest([words, touched])
+    )

@@ -45,7 +45,9 @@ class Page:
 @cache
 def _snapshot_columns(model: type[Row]) -> list[str]:
     fields = model.model_fields
-    return [name for name, each in fields.items() if entity_of_ref(each.annotation) and f"{name}_id" in fields]
+    return [
+        name for name, each in fields.items() if entity_of_ref(each.annotation) and f"{name}_id" in fields
+    ]
 
 
 class Provider:
@@ -86,7 +88,9 @@ class Provider:
         owner, _, name = shares.entity.partition(".")
         if owner != self.id:
             raise ValueError(f"{shares.entity} is not a type of {self.id}.")
-        exact = {key: each if isinstance(each, Filter) else Filter(each) for key, each in (filters or {}).items()}
+        exact = {
+            key: each if isinstance(each, Filter) else Filter(each) for key, each in (filters or {}).items()
+        }
         plural, icon = plural or f"{name}s", icon or self.manifest.icon
         entity = Entity(model, shares, search, exact, plural, icon, many, listed, card, details, page)
         self.entities[plural] = self.entities_by_model[model] = entity
@@ -142,7 +146,9 @@ class Provider:
 
         return declare
 
-    def page(self, title: str, icon: str, *, template: str = "", listed: bool = True) -> Callable[[PageData], PageData]:
+    def page(
+        self, title: str, icon: str, *, template: str = "", listed: bool = True
+    ) -> Callable[[PageData], PageData]:
         """Declare the page `/<function's name>`. The function gives what `<name>.html` sees."""
 
         def declare(data: PageData) -> PageData:
@@ -160,7 +166,9 @@ class Provider:
         form = get_type_hints(function)[next(iter(inspect.signature(function).parameters))]
         description = " ".join((function.__doc__ or "").split())
         if not description:
-            raise ValueError(f"{function.__name__} needs a docstring: it is the description that agents read.")
+            raise ValueError(
+                f"{function.__name__} needs a docstring: it is the description that agents read."
+            )
         self._add(Tool(self, kind, function.__name__, description, form, function=function, **options))
 
     def _add(self, tool: Tool) -> None:

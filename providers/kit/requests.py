@@ -1,28 +1,20 @@
 """What a provider's page may ask of its server, with no web framework involved."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from providers.kit import calls, decisions, samples, screens, visits
+from providers.kit import calls, decisions, screens
 from providers.kit.context import Context
-from providers.kit.provider import Provider
-from providers.kit.search import ensure_index
-from providers.kit.views import Views
-from shared_domain.claims import VISIT_SECONDS, Approval, Challenge, Launch, Parcel, Ticket
-from shared_domain.codes import Code, Refused, explain
-from shared_domain.contracts import SETTLE, TICKET, digest
-from shared_domain.hosting.database import Database
-from shared_domain.hosting.migrations import migrate
-from shared_domain.schemas import Json
-from shared_domain.seals import BadSeal, Sealer
-from shared_domain.snapshots import MAX_RECORDS
-
 from providers.kit.service import Service
+from shared_domain.claims import Approval, Challenge, Launch, Parcel, Ticket
+from shared_domain.codes import Code, Refused, explain
+from shared_domain.contracts import TICKET
+from shared_domain.schemas import Json
+from shared_domain.seals import BadSeal
+from shared_domain.snapshots import MAX_RECORDS
 
 APPROVAL_SECONDS = 600
 
@@ -77,7 +69,9 @@ def _ticket(service: Service, context: Context, body: Body) -> Ticket:
         recovery = f"Call execute_workflow on Root's top-level page with {json.dumps({'steps': [step]})}."
         raise Refused("This tool runs only as a step of a plan.", Code.TICKET_REQUIRED, recovery)
     ticket = service.sealer.unseal_for(context.person, "ticket", token, Ticket)
-    if ticket.tool != body.tool or any(ticket.arguments.get(name) != value for name, value in arguments.items()):
+    if ticket.tool != body.tool or any(
+        ticket.arguments.get(name) != value for name, value in arguments.items()
+    ):
         raise BadSeal("The ticket is for a different call.")
     return ticket
 
@@ -112,7 +106,9 @@ def begin(service: Service, context: Context, body: Body) -> Json:
         snapshot = service.app.entity_of(model).snapshot(context, context.get(model, id_))
         records[field] = [snapshot.model_dump(mode="json")]
     if tool.kind == "search" and tool.entity:
-        criteria = tool.entity.criteria_of(tool.parse(context, {name: each[0] for name, each in records.items()}))
+        criteria = tool.entity.criteria_of(
+            tool.parse(context, {name: each[0] for name, each in records.items()})
+        )
         return service.show(context, screens.listing(tool.entity, tool.entity.find(context, criteria)))
     return service.show(context, decisions.begin(context, tool.name, records, body.place))
 
@@ -131,7 +127,11 @@ def put(service: Service, context: Context, body: Body) -> Json:
 
 @request
 def save(service: Service, context: Context, body: Body) -> Json:
-    approval = service.sealer.unseal_for(context.person, "approval", body.approval, Approval) if body.approval else None
+    approval = (
+        service.sealer.unseal_for(context.person, "approval", body.approval, Approval)
+        if body.approval
+        else None
+    )
     answer = decisions.save(context, body.key, decisions.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
         return {"challenge": service.sealer.seal("challenge", answer, APPROVAL_SECONDS)}

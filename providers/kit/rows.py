@@ -14,7 +14,7 @@ class Row(SQLModel):
     """A row of one workspace. The kit fills in these columns."""
 
     # Other apps hold on to ids, so that of a deleted row must never be given out again.
-    __table_args__: Any = {"sqlite_autoincrement": True}  # noqa: RUF012
+    __table_args__: Any = {"sqlite_autoincrement": True}
 
     id: int = Field(default=None, primary_key=True)
     workspace: str = Field(default="", index=True)

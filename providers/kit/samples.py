@@ -7,7 +7,15 @@ from shared_domain.claims import Launch
 from shared_domain.manifest import DEMO_WORKSPACE
 
 SAMPLER = Launch(
-    workspace=DEMO_WORKSPACE, operator="", nonce="", sign_in="", name="", role="", locale="en", time_zone="UTC", currency="USD"
+    workspace=DEMO_WORKSPACE,
+    operator="",
+    nonce="",
+    sign_in="",
+    name="",
+    role="",
+    locale="en",
+    time_zone="UTC",
+    currency="USD",
 )
 
 

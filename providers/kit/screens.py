@@ -51,8 +51,17 @@ def place_of(operation: Operation) -> str:
 
 def listing(entity: Entity[Any], found: Found[Any], path: str = "", **data: Any) -> Screen:
     path = path or f"/{entity.plural}"
-    data = {"entity": entity, "found": found, "path": path, "mode": "browse", "many": False, "picked": None} | data
-    return Screen(place_with(path, found.criteria), [f"{entity.plural}/list.html", "kit/list.html"], data, entity.plural)
+    data = {
+        "entity": entity,
+        "found": found,
+        "path": path,
+        "mode": "browse",
+        "many": False,
+        "picked": None,
+    } | data
+    return Screen(
+        place_with(path, found.criteria), [f"{entity.plural}/list.html", "kit/list.html"], data, entity.plural
+    )
 
 
 def record(context: Context, entity: Entity[Any], row: Record) -> Screen:
@@ -76,10 +85,14 @@ def form_screen(form: Form, errors: Mapping[str, str] | None = None, notice: Not
     operation, entity = form.operation, form.tool.entity
     templates = [f"forms/{operation.tool}.html", "kit/form.html"]
     data = preview_data(form) | {"errors": errors or {}}
-    return Screen(place_of(operation), templates, data, entity.plural if entity else "", None, operation, notice)
+    return Screen(
+        place_of(operation), templates, data, entity.plural if entity else "", None, operation, notice
+    )
 
 
-def _picking(context: Context, entity: Entity[Any], many: bool, criteria: dict[str, str], path: str, **data: Any) -> Screen:
+def _picking(
+    context: Context, entity: Entity[Any], many: bool, criteria: dict[str, str], path: str, **data: Any
+) -> Screen:
     found = entity.find(context, criteria, MAX_RECORDS if many else PAGE_SIZE)
     return listing(entity, found, path, many=many, **data)
 

@@ -50,7 +50,9 @@ def ensure_index(connection: Connection, model: type[Record]) -> None:
     index = f"{name}_search"
     if connection.dialect.name != "sqlite":
         connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS pg_trgm")
-        connection.exec_driver_sql(f'CREATE INDEX IF NOT EXISTS {index} ON "{name}" USING gin (search_text gin_trgm_ops)')
+        connection.exec_driver_sql(
+            f'CREATE INDEX IF NOT EXISTS {index} ON "{name}" USING gin (search_text gin_trgm_ops)'
+        )
         return
     if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = ?", (f"{index}_update",)).first():
         return
@@ -80,5 +82,7 @@ def matching_ids(
         statement = statement.where(literal_column(index.name).op("MATCH")(phrases))
         order = index.c.rowid  # type: ignore[assignment]
     else:
-        statement = statement.where(*(col(model.search_text).contains(term, autoescape=True) for term in terms))
+        statement = statement.where(
+            *(col(model.search_text).contains(term, autoescape=True) for term in terms)
+        )
     return context.session.exec(statement.order_by(order.desc()).offset(skip).limit(most)).all()

@@ -1,32 +1,28 @@
 """A running provider: its database, its seals and its views."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, ValidationError
-
-from providers.kit import calls, decisions, samples, screens, visits
+from providers.kit import samples, screens, visits
 from providers.kit.context import Context
 from providers.kit.provider import Provider
 from providers.kit.search import ensure_index
 from providers.kit.views import Views
-from shared_domain.claims import VISIT_SECONDS, Approval, Challenge, Launch, Parcel, Ticket
-from shared_domain.codes import Code, Refused, explain
-from shared_domain.contracts import SETTLE, TICKET, digest
+from shared_domain.claims import VISIT_SECONDS, Launch, Parcel
+from shared_domain.codes import Code, Refused
+from shared_domain.contracts import SETTLE, digest
 from shared_domain.hosting.database import Database
 from shared_domain.hosting.migrations import migrate
 from shared_domain.schemas import Json
 from shared_domain.seals import BadSeal, Sealer
-from shared_domain.snapshots import MAX_RECORDS
 
 _SETTLE = {
     "name": SETTLE,
     "description": "Reserved for Root: reports or withdraws the step that a ticket names.",
     "inputSchema": {"type": "object"},
 }
+
 
 class Service:
     def __init__(self, app: Provider, database: Database, keys: list[str]) -> None:

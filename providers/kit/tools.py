@@ -7,14 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import BaseModel, ValidationError
-from sqlmodel import col
 
 from providers.kit.changes import Change
-from providers.kit.context import Context, row_id
+from providers.kit.context import Context
 from providers.kit.entities import Entity
 from providers.kit.inputs import Input, Slot, entity_of_ref, slots_of
 from providers.kit.rows import is_money
-from shared_domain.codes import Code, Refused, explain
+from shared_domain.codes import Code, Refused
 from shared_domain.contracts import Contract, Kind, Shape, list_type, search_type
 from shared_domain.money import to_major
 from shared_domain.schemas import Json, schema_of
@@ -32,7 +31,9 @@ class InvalidFields(Refused):
 def _problems(error: ValidationError) -> dict[str, str]:
     return {
         str(next(iter(problem["loc"]), "form")): (
-            "This is required" if problem["type"] == "missing" else problem["msg"].removeprefix("Value error, ")
+            "This is required"
+            if problem["type"] == "missing"
+            else problem["msg"].removeprefix("Value error, ")
         )
         for problem in error.errors()
     }
@@ -89,7 +90,11 @@ class Tool:
         model = entity.shares if entity else self.output
         schema = schema_of(model, "serialization") if model else {}
         outputs = _outputs(model, schema) if model and not self.many else {}
-        for name in [name for name in schema.get("properties", {}) if model and entity_of_ref(model.model_fields[name].annotation)]:
+        for name in [
+            name
+            for name in schema.get("properties", {})
+            if model and entity_of_ref(model.model_fields[name].annotation)
+        ]:
             # Its owner describes a nested record, and prepare reads it again before any use.
             schema["properties"][name] = {"type": ["object", "null"]}
         return Shape(kind=self.kind, takes=takes, gives=gives, outputs=outputs, output_schema=schema)
@@ -103,9 +108,19 @@ class Tool:
         }
         if self.edits:
             # What an edit leaves out keeps its value, whatever the default for a new record is.
-            properties = {name: {key: each[key] for key in each if key != "default"} for name, each in properties.items()}
-        required = [self.edits] if self.edits else [name for name, slot in self.slots.items() if slot.required]
-        schema = {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+            properties = {
+                name: {key: each[key] for key in each if key != "default"}
+                for name, each in properties.items()
+            }
+        required = (
+            [self.edits] if self.edits else [name for name, slot in self.slots.items() if slot.required]
+        )
+        schema = {
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": False,
+        }
         schema["x-root"] = shape.model_dump(exclude_defaults=True)
         return Contract(name=self.name, title=self.title, description=self.description, input_schema=schema)
 

@@ -9,9 +9,9 @@ from providers.kit.previews import shown
 from providers.kit.provider import Provider
 from providers.kit.screens import Screen
 from shared_domain.claims import Selection
-from shared_domain.seals import Sealer
 from shared_domain.hosting.templates import environment
 from shared_domain.schemas import Json
+from shared_domain.seals import Sealer
 
 SELECTION_SECONDS = 24 * 3600
 
@@ -27,7 +27,11 @@ class Views:
 
     def banner(self, context: Context, showing: str | None) -> str:
         """The waits and drafts that are not on screen."""
-        others = [each for each in operations.pending(context) if each.key != showing and (each.agent or each.touched)]
+        others = [
+            each
+            for each in operations.pending(context)
+            if each.key != showing and (each.agent or each.touched)
+        ]
         return self._html(context, ["kit/pending.html"], pending=others) if others else ""
 
     def preview(self, form: Form) -> str:
@@ -38,9 +42,17 @@ class Views:
         if row := screen.selected:
             person, entity = context.person, context.app.entity_of(type(row)).type
             claims = Selection(
-                workspace=person.workspace, operator=person.operator, entity=entity, id=str(row.id), label=row.label
+                workspace=person.workspace,
+                operator=person.operator,
+                entity=entity,
+                id=str(row.id),
+                label=row.label,
             )
-            selection = {"entity": entity, "id": claims.id, "seal": self.sealer.seal("selection", claims, SELECTION_SECONDS)}
+            selection = {
+                "entity": entity,
+                "id": claims.id,
+                "seal": self.sealer.seal("selection", claims, SELECTION_SECONDS),
+            }
         return {
             "place": screen.place,
             "html": self._html(context, screen.templates, screen=screen, **screen.data),

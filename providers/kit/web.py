@@ -52,7 +52,9 @@ async def _leave(request: Request) -> Response:
 
 async def _request(request: Request) -> Response:
     person, name = visitor_of(request), request.path_params["name"]
-    return JSONResponse(await run_in_threadpool(handle, service_of(request), person, name, await request.body()))
+    return JSONResponse(
+        await run_in_threadpool(handle, service_of(request), person, name, await request.body())
+    )
 
 
 async def _shell(request: Request) -> Response:
@@ -60,9 +62,13 @@ async def _shell(request: Request) -> Response:
     service, common = service_of(request), request.app.state.common
     if request.headers.get("sec-fetch-dest") != "iframe":
         place = request.url.path + (f"?{request.url.query}" if request.url.query else "")
-        return RedirectResponse(place_with(f"{common.root_origin}/", {"open": service.app.id, "at": place}), 303)
+        return RedirectResponse(
+            place_with(f"{common.root_origin}/", {"open": service.app.id, "at": place}), 303
+        )
     has_style = (files(service.app.package) / "static" / "app.css").is_file()
-    return HTMLResponse(service.views.templates.get_template("kit/shell.html").render(common=common, has_style=has_style))
+    return HTMLResponse(
+        service.views.templates.get_template("kit/shell.html").render(common=common, has_style=has_style)
+    )
 
 
 def application_for(app: Provider) -> Starlette:

@@ -24,7 +24,12 @@ SQLModel.metadata.naming_convention = {
 def _set_up_sqlite(connection: Any, _record: Any) -> None:
     # The driver would begin transactions late, after the reads that a write depends on.
     connection.isolation_level = None
-    for pragma in (f"busy_timeout={LOCK_SECONDS * 1000}", "journal_mode=WAL", "synchronous=FULL", "secure_delete=ON"):
+    for pragma in (
+        f"busy_timeout={LOCK_SECONDS * 1000}",
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "secure_delete=ON",
+    ):
         connection.execute(f"PRAGMA {pragma}")
 
 

@@ -37,7 +37,9 @@ class Formats:
         return numbers.parse_decimal(text.strip(), locale=self.locale, strict=True)
 
     def date(self, day: date) -> str:
-        return dates.format_date(day.astimezone(self.zone) if isinstance(day, datetime) else day, locale=self.locale)
+        return dates.format_date(
+            day.astimezone(self.zone) if isinstance(day, datetime) else day, locale=self.locale
+        )
 
     def moment(self, moment: datetime) -> str:
         return f"{self.date(moment)}, {dates.format_time(moment, 'short', self.zone, self.locale)}"

@@ -53,7 +53,9 @@ def migrate(database: Database, *packages: str) -> None:
             try:
                 command.upgrade(_config(package, session.connection()), "heads")
             except CommandError as error:
-                raise BadSettings(f"The database is from a newer version, and was left as it is. {error}") from None
+                raise BadSettings(
+                    f"The database is from a newer version, and was left as it is. {error}"
+                ) from None
 
 
 def revise(package: str, message: str) -> None:

@@ -21,7 +21,12 @@ def environment(*packages: str) -> Environment:
     """Templates from each package's `templates` folder; the first to have a name wins."""
     loader = FileSystemLoader([str(files(package) / "templates") for package in packages])
     templates = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, auto_reload=False, trim_blocks=True, lstrip_blocks=True
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     templates.globals["icon"] = icon
     templates.filters["initials"] = initials

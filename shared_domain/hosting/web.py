@@ -35,7 +35,9 @@ def content_policy(*, frames: Sequence[str] = ("'none'",), ancestors: str = "'no
 
 
 def refusal(error: Fault) -> Response:
-    return JSONResponse({"error": error.model_dump(mode="json", exclude_none=True)}, _STATUS.get(error.code, 400))
+    return JSONResponse(
+        {"error": error.model_dump(mode="json", exclude_none=True)}, _STATUS.get(error.code, 400)
+    )
 
 
 async def body_of(request: Request, model: type[Body]) -> Body:
@@ -94,7 +96,9 @@ class _Guard:
         except ClientDisconnect:
             pass
         except Exception as error:
-            reason = fault(Code.PROVIDER_UNAVAILABLE, f"The request was not carried out: {log_failure(error)}.")
+            reason = fault(
+                Code.PROVIDER_UNAVAILABLE, f"The request was not carried out: {log_failure(error)}."
+            )
             if not started:
                 await refusal(reason)(scope, receive, send_with_headers)
         return None
@@ -116,7 +120,9 @@ def application(
     lifespan: Lifespan[Starlette],
 ) -> Starlette:
     """The packages' `static` folders are laid over the shared one, so modules import each other as siblings."""
-    folders: list[Any] = [name for name in (*packages, "shared_domain.hosting") if (files(name) / "static").is_dir()]
+    folders: list[Any] = [
+        name for name in (*packages, "shared_domain.hosting") if (files(name) / "static").is_dir()
+    ]
     static = StaticFiles(packages=[(name, "static") for name in folders])
     hosts = [urlsplit(settings.origin).hostname or ""]
     return Starlette(
