@@ -29,6 +29,8 @@ class Launch(Addressed):
 
 
 class Ticket(Addressed):
+    # As it is now, which may be less than when the window signed in.
+    role: str
     agent: str
     key: str
     tool: str
@@ -61,6 +63,7 @@ class Challenge(Addressed):
 
 
 class Approval(Addressed):
+    role: str
     key: str
     digest: str
     assurance: Assurance

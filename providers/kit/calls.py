@@ -18,6 +18,8 @@ from shared_domain.codes import Code, Refused
 from shared_domain.contracts import SETTLE
 from shared_domain.outcomes import Outcome, Result, Row
 
+AGENT_ROWS = 10
+
 # A screen of None leaves the window as it is.
 Answer = tuple[Outcome, Screen | None]
 
@@ -42,7 +44,7 @@ def _contracted(context: Context, ticket: Ticket) -> Tool:
 
 def _search(context: Context, ticket: Ticket, entity: Entity[Any], form: Input) -> Answer:
     found = entity.find(context, entity.criteria_of(form))
-    rows = [Row(label=row.label, summary=row.summary) for row in found.rows]
+    rows = [Row(label=row.label, summary=row.summary) for row in found.rows[:AGENT_ROWS]]
     result = Result(search=found.criteria, total=found.total, more=found.more or None, rows=rows)
     return _done(ticket, result), screens.listing(entity, found)
 
@@ -95,7 +97,6 @@ def _wait(context: Context, ticket: Ticket, place: str = "/") -> Operation:
 
 
 def _write(context: Context, ticket: Ticket, tool: Tool) -> Operation:
-    """Even a refusal is stored, so that a repeat of this call cannot open what Root reported as failed."""
     operation = _wait(context, ticket)
     operation.question = f"Save or reject: {tool.title}"
     try:
@@ -132,14 +133,9 @@ def _settle(context: Context, ticket: Ticket, showing: str | None) -> Answer:
 
 
 def _answer(context: Context, ticket: Ticket) -> Answer:
-    declared = context.app.tools.get(ticket.tool)
-    # An operation that exists has the last word, whatever a deploy has done to its tool since.
-    if operations.find(context, ticket.key) or not declared or declared.kind == "write":
-        if operation := operations.take(context, ticket.key):
-            return _standing(context, operation)
     tool = _contracted(context, ticket)
     if tool.kind == "write":
-        return _standing(context, _write(context, ticket, tool))
+        return _standing(context, operations.take(context, ticket.key) or _write(context, ticket, tool))
     form, entity = tool.parse(context, ticket.arguments), cast(Entity[Any], tool.entity)
     if tool.kind == "search":
         return _search(context, ticket, entity, form)
@@ -152,11 +148,25 @@ def _answer(context: Context, ticket: Ticket) -> Answer:
     )
 
 
+def _refuse(context: Context, ticket: Ticket, refusal: Refused) -> Answer:
+    """Stored if the call could wait, so that a late repeat cannot open what Root reported as failed."""
+    tool = context.app.tools.get(ticket.tool)
+    if tool and tool.kind not in ("select", "write") and refusal.fault.code != Code.TOOL_DRIFT:
+        return Outcome(key=ticket.key, state="failed", error=refusal.fault), None
+    if not (operation := operations.take(context, ticket.key)):
+        operation = _wait(context, ticket)
+        operations.end(context, operation, "failed", error=refusal.fault)
+    return _standing(context, operation)
+
+
 def answer(context: Context, ticket: Ticket, showing: str | None = None) -> Answer:
     """`showing` is the key of the operation on screen, if any."""
     if ticket.tool == SETTLE:
         return _settle(context, ticket, showing)
+    # An operation that exists has the last word, whatever a deploy has done to its tool since.
+    if operations.find(context, ticket.key) and (operation := operations.take(context, ticket.key)):
+        return _standing(context, operation)
     try:
         return _answer(context, ticket)
     except Refused as refusal:
-        return Outcome(key=ticket.key, state="failed", error=refusal.fault), None
+        return _refuse(context, ticket, refusal)

@@ -151,7 +151,7 @@ def at(context: Context, place: str) -> Screen:
 
 
 def resumed(context: Context, place: str) -> Screen:
-    """After a reload: the person's draft if they were in one, else what the agent waits on, else the place."""
+    """After a reload: the draft that the person was in, else what the agent waits on, else the place."""
     screen = at(context, place)
     if screen.operation and (screen.operation.touched or screen.operation.agent):
         return screen

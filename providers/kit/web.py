@@ -37,7 +37,8 @@ def visitor_of(request: Request) -> Launch:
 
 def _with_cookie(request: Request, value: str, seconds: int) -> Response:
     # Starlette can mark a cookie Partitioned only on Python 3.14.
-    cookie = f"{request.app.state.cookie}={value}; Max-Age={seconds}; Path=/; Secure; HttpOnly; SameSite=None; Partitioned"
+    flags = "Path=/; Secure; HttpOnly; SameSite=None; Partitioned"
+    cookie = f"{request.app.state.cookie}={value}; Max-Age={seconds}; {flags}"
     return JSONResponse({}, headers={"Set-Cookie": cookie})
 
 
