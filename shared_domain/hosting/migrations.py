@@ -17,7 +17,7 @@ from shared_domain.hosting.settings import BadSettings
 def _config(package: str, connection: Connection) -> Config:
     owned = {
         mapper.local_table.description
-        for mapper in SQLModel._sa_registry.mappers  # type: ignore[attr-defined]
+        for mapper in SQLModel._sa_registry.mappers
         if f"{mapper.class_.__module__}.".startswith(f"{package}.")
     }
 

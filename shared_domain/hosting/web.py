@@ -119,7 +119,7 @@ def application(
     headers: Callable[[], Mapping[str, str]],
     lifespan: Lifespan[Starlette],
 ) -> Starlette:
-    """The packages' `static` folders are laid over the shared one, so modules import each other as siblings."""
+    """The packages' `static` folders are laid over the shared one, so all modules are siblings."""
     folders: list[Any] = [
         name for name in (*packages, "shared_domain.hosting") if (files(name) / "static").is_dir()
     ]
