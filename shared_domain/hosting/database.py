@@ -1,16 +1,31 @@
 """One app's database: durable commits, and one writer at a time in each workspace."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import event, func, make_url
+from sqlalchemy import URL, ColumnElement, Text, cast, event, func, make_url
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session, SQLModel, create_engine, select
 
+from shared_domain.hosting.settings import BadSettings
+
 LOCK_SECONDS = 5
+
+# Without these, a server or a node that vanishes from the network is waited for, locks held, for hours.
+_POSTGRES_DEFAULTS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "11000",
+}
+_POSTGRES_SESSION = (
+    f"SET lock_timeout = '{LOCK_SECONDS}s'; SET timezone = 'UTC'; SET tcp_keepalives_idle = 5; "
+    "SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3; SET tcp_user_timeout = 11000"
+)
 
 # Alembic can only alter a constraint that has a name.
 SQLModel.metadata.naming_convention = {
@@ -33,13 +48,41 @@ def _set_up_sqlite(connection: Any, _record: Any) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _set_up_postgres(connection: Any, _record: Any) -> None:
+    connection.execute(_POSTGRES_SESSION)
+    connection.commit()
+
+
+def address(url: str) -> URL:
+    with suppress(ArgumentError, ValueError):
+        given = make_url(url)
+        if given.drivername == "sqlite":
+            return given
+        if given.drivername in ("postgres", "postgresql", "postgresql+psycopg"):
+            return given.set(drivername="postgresql+psycopg", query={**_POSTGRES_DEFAULTS, **given.query})
+    raise BadSettings("A database URL is sqlite:///PATH or postgresql://ROLE:PASSWORD@HOST/DATABASE.")
+
+
+def libpq(url: URL) -> str:
+    """The same address for psycopg itself, without SQLAlchemy."""
+    from psycopg.conninfo import make_conninfo
+
+    parts: dict[str, Any] = {**url.translate_connect_args(username="user", database="dbname"), **url.query}
+    return make_conninfo(**parts)
+
+
+def lock_key(name: Any) -> ColumnElement[int]:
+    """The number of an advisory lock. Apps that share a database, a schema each, do not share locks."""
+    return func.hashtextextended(func.concat(func.current_schema(), "/", cast(name, Text)), 0)
+
+
 class Database:
     def __init__(self, url: str) -> None:
-        address = make_url(url)
-        self.is_sqlite = address.get_backend_name() == "sqlite"
-        self.engine = create_engine(address, hide_parameters=True)
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _set_up_sqlite)
+        self.address = address(url)
+        self.is_sqlite = self.address.drivername == "sqlite"
+        # The ping replaces connections that a restart of the server has cut.
+        self.engine = create_engine(self.address, hide_parameters=True, pool_pre_ping=not self.is_sqlite)
+        event.listen(self.engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -63,8 +106,7 @@ class Database:
         if self.is_sqlite:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'")
-            connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(scope, 0))))
+            connection.execute(select(func.pg_advisory_xact_lock(lock_key(scope))))
 
     def now(self, session: Session) -> datetime:
         """The database's clock, on which all of an app's processes agree."""
