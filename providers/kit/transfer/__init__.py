@@ -1,0 +1,1 @@
+"""Importing records from CSV and xlsx files, and exporting them to CSV."""
