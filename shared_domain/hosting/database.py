@@ -1,5 +1,7 @@
 """One app's database: durable commits, and one writer at a time in each workspace."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -13,6 +15,8 @@ from sqlmodel import Session, SQLModel, create_engine, select
 from shared_domain.hosting.settings import BadSettings
 
 LOCK_SECONDS = 5
+# The one scope that is waited for without limit, since another node's migration may take long.
+MIGRATIONS = "migrations"
 
 # Without these, a server or a node that vanishes from the network is waited for, locks held, for hours.
 _POSTGRES_DEFAULTS = {
@@ -36,16 +40,26 @@ SQLModel.metadata.naming_convention = {
 }
 
 
+def _is_lock_timeout(error: BaseException | None) -> bool:
+    is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+    return is_busy or getattr(error, "sqlstate", "") == "55P03"
+
+
 def _set_up_sqlite(connection: Any, _record: Any) -> None:
     # The driver would begin transactions late, after the reads that a write depends on.
     connection.isolation_level = None
-    for pragma in (
-        f"busy_timeout={LOCK_SECONDS * 1000}",
-        "journal_mode=WAL",
-        "synchronous=FULL",
-        "secure_delete=ON",
-    ):
+    for pragma in (f"busy_timeout={LOCK_SECONDS * 1000}", "synchronous=FULL", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # When two processes meet on a new file, this one fails at once instead of waiting.
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not _is_lock_timeout(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
 
 
 def _set_up_postgres(connection: Any, _record: Any) -> None:
@@ -101,12 +115,18 @@ class Database:
 
     def lock(self, session: Session, scope: str) -> None:
         """Turn a reading session into a writing one. What it has read so far is forgotten."""
-        session.rollback()
-        connection = session.connection()
-        if self.is_sqlite:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-        else:
-            connection.execute(select(func.pg_advisory_xact_lock(lock_key(scope))))
+        while True:
+            session.rollback()
+            connection = session.connection()
+            try:
+                if self.is_sqlite:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                else:
+                    connection.execute(select(func.pg_advisory_xact_lock(lock_key(scope))))
+                return
+            except DBAPIError as error:
+                if scope != MIGRATIONS or not _is_lock_timeout(error.orig):
+                    raise
 
     def now(self, session: Session) -> datetime:
         """The database's clock, on which all of an app's processes agree."""
@@ -123,3 +143,12 @@ class Database:
 def trouble(error: DBAPIError) -> str:
     """The driver's reason. Only its first line, since later ones may quote a record."""
     return f"the database failed ({str(error.orig).partition(chr(10))[0][:120]})"
+
+
+@contextmanager
+def reaching() -> Iterator[None]:
+    """At start-up and in commands, a database that fails is a matter for whoever set it up."""
+    try:
+        yield
+    except DBAPIError as error:
+        raise BadSettings(f"The database failed: {str(error.orig).partition(chr(10))[0]}") from None

@@ -10,7 +10,7 @@ from alembic.util import CommandError
 from sqlalchemy import Connection, TypeDecorator
 from sqlmodel import SQLModel
 
-from shared_domain.hosting.database import Database
+from shared_domain.hosting.database import MIGRATIONS, Database, reaching
 from shared_domain.hosting.settings import BadSettings
 
 
@@ -48,7 +48,7 @@ def _config(package: str, connection: Connection) -> Config:
 
 def migrate(database: Database, *packages: str) -> None:
     """Bring the tables up to date, in one transaction that two starting nodes take in turn."""
-    with database.write("migrations") as session:
+    with reaching(), database.write(MIGRATIONS) as session:
         for package in packages:
             try:
                 command.upgrade(_config(package, session.connection()), "heads")
@@ -61,7 +61,7 @@ def migrate(database: Database, *packages: str) -> None:
 def revise(package: str, message: str) -> None:
     """Write a revision for what differs between the imported models and the revisions so far."""
     database = Database("sqlite://")
-    with database.write("migrations") as session:
+    with database.write(MIGRATIONS) as session:
         config = _config(package, session.connection())
         command.upgrade(config, "heads")
         command.revision(config, message, autogenerate=True)

@@ -1,9 +1,9 @@
 """Settings, all from the environment."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 ROOT = "root"
@@ -39,7 +39,7 @@ Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
 class FromEnvironment(BaseSettings):
-    model_config = SettingsConfigDict(hide_input_in_errors=True)
+    model_config = SettingsConfigDict(hide_input_in_errors=True, env_ignore_empty=True)
 
     @classmethod
     def read(cls, app: str = "") -> Self:
@@ -48,7 +48,9 @@ class FromEnvironment(BaseSettings):
             return cls(_env_prefix=prefix)
         except ValidationError as error:
             problems = (
-                f"{prefix}{str(problem['loc'][0]).upper()}: {problem['msg']}" for problem in error.errors()
+                f"{prefix}{str(problem['loc'][0]).upper()}: "
+                + problem["msg"].removeprefix("Value error, ").replace("Field required", "it must be set")
+                for problem in error.errors()
             )
             raise BadSettings("; ".join(problems)) from None
 
@@ -65,6 +67,22 @@ class Common(FromEnvironment):
     answer_seconds: float = Field(15, gt=0)
     person_seconds: float = Field(300, gt=0)
 
+    @field_validator("demo")
+    @classmethod
+    def _only_on_loopback(cls, demo: bool, given: ValidationInfo) -> bool:
+        if demo and not is_loopback(given.data.get("root_origin", "http://localhost")):
+            raise ValueError("the demo runs only on loopback")
+        return demo
+
+
+class Process(FromEnvironment):
+    """`ROOTDESK_*`, for the server around an app."""
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    log_format: Annotated[Literal["json", "text"], BeforeValidator(str.lower)] = "json"
+    shutdown_seconds: int = Field(10, ge=1)
+    metrics_host: str = "127.0.0.1"
+
 
 class Known(FromEnvironment):
     """`ROOTDESK_<APP>_*`, as far as both that app and Root need it."""
@@ -80,3 +98,4 @@ class Hosted(Known):
 
     database_url: str = Field(repr=False)
     origin_trial: str = ""
+    metrics_port: int | None = Field(None, ge=1, le=65535)

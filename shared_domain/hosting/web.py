@@ -11,14 +11,16 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Lifespan, Message, Receive, Scope, Send
 
 from shared_domain.codes import Code, Fault, Refused, explain, fault
+from shared_domain.hosting.exposure import require_fit_for_network
 from shared_domain.hosting.logs import log_failure
-from shared_domain.hosting.settings import Hosted
+from shared_domain.hosting.monitor import Monitor
+from shared_domain.hosting.settings import Hosted, is_loopback
 
 MAX_BODY_BYTES = 4_000_000
 
@@ -104,10 +106,6 @@ class _Guard:
         return None
 
 
-async def _healthy(_request: Request) -> Response:
-    return PlainTextResponse("ok")
-
-
 async def _refused(_request: Request, error: Any) -> Response:
     return refusal(error.fault)
 
@@ -120,14 +118,17 @@ def application(
     lifespan: Lifespan[Starlette],
 ) -> Starlette:
     """The packages' `static` folders are laid over the shared one, so all modules are siblings."""
+    if not is_loopback(settings.origin):
+        require_fit_for_network(settings)
     folders: list[Any] = [
         name for name in (*packages, "shared_domain.hosting") if (files(name) / "static").is_dir()
     ]
     static = StaticFiles(packages=[(name, "static") for name in folders])
     hosts = [urlsplit(settings.origin).hostname or ""]
     return Starlette(
-        routes=[Route("/healthz", _healthy), Mount("/app/static", static), *routes],
+        routes=[Mount("/app/static", static), *routes],
         middleware=[
+            Middleware(Monitor, settings.database_url),
             Middleware(TrustedHostMiddleware, allowed_hosts=hosts, www_redirect=False),
             Middleware(_Guard, settings, headers),
         ],
