@@ -1,0 +1,8 @@
+"""Catalog, with everything declared."""
+
+from providers.catalog import products, samples  # noqa: F401
+from providers.catalog.records import app
+
+__all__ = ["app"]
+
+app.demo(samples.seed, samples.fill)
