@@ -1,5 +1,6 @@
 """The `rootdesk` command. Each command imports its code when it runs, so that the others start quickly."""
 
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
@@ -45,3 +46,10 @@ def serve(
 
     with installation(data_dir):
         serve(name, host, port)
+
+
+@app.command()
+def link(data_dir: DataDir = None) -> None:
+    """Print where to sign in. Until there is an owner, it is a one-time link that creates one."""
+    with installation(data_dir):
+        typer.echo(resolve_name("root_host.links:sign_in_link")())

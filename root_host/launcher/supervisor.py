@@ -1,15 +1,18 @@
 """Keeps one process running for each app."""
 
-import subprocess
+import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
+from multiprocessing.connection import Connection, Pipe
+from multiprocessing.process import BaseProcess
+from typing import Any
 
-from root_host.launcher.environment import variable
-from root_host.launcher.ports import health
-from root_host.launcher.serving import GRACE_SECONDS
+from root_host.launcher import child
 from shared_domain.hosting.settings import BadSettings
 
 # The pause before each restart in a row. An app that fails to start this many times is given up.
@@ -17,9 +20,19 @@ PAUSES = (0.1, 0.5, 1, 2, 4, 8)
 STEADY_SECONDS = 10
 NOTICE_SECONDS = 15
 
+# For a caller that cannot itself be forked, a clean process does the importing and the forking.
+multiprocessing.set_forkserver_preload(["root_host.launcher.preload"])
+
 
 def _report(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+@cache
+def _lifeline() -> Connection:
+    theirs, ours = Pipe(duplex=False)
+    os.register_at_fork(after_in_child=ours.close)
+    return theirs
 
 
 @dataclass
@@ -29,7 +42,11 @@ class Child:
     port: int
     environment: Mapping[str, str] = field(repr=False)
     pauses: Sequence[float] = PAUSES
-    process: subprocess.Popen[bytes] | None = None
+    start_method: str = "forkserver"
+    # A function to call in the app's process when it first listens, and what that returned.
+    greeter: str = ""
+    greeting: str = field(default="", repr=False)
+    process: BaseProcess | None = None
     answering: bool = False
     _ever_answered: bool = False
     _failed_starts: int = 0
@@ -42,36 +59,33 @@ class Child:
         if self.process is None:
             if time.monotonic() >= self._start_at:
                 self._start()
-        elif (status := self.process.poll()) is not None:
-            self.dismiss()
+        elif (status := self.process.exitcode) is not None:
             self._ended(status)
         elif not self.answering:
-            self._probe()
-
-    def dismiss(self) -> None:
-        if self.process and self.process.stdin:
-            self.process.stdin.close()
+            self._listen()
 
     def _start(self) -> None:
-        # -P: a file in the current folder must not shadow a module.
-        command = ["-P", "-m", "root_host.launcher.child", self.name, self.factory, str(self.port)]
-        # In a session of its own, Ctrl-C reaches only `up`, which then stops the apps quietly.
-        self.process = subprocess.Popen(
-            [sys.executable, *command], env=self.environment, stdin=subprocess.PIPE, start_new_session=True
-        )
-        self._start_at = time.monotonic()
+        self._ready, theirs = Pipe(duplex=False)
+        greeter = "" if self._ever_answered else self.greeter
+        arguments = (self.name, self.factory, self.port, dict(self.environment), greeter, theirs, _lifeline())
+        context: Any = multiprocessing.get_context(self.start_method)
+        with theirs:
+            process = context.Process(target=child.main, args=arguments, name=self.name, daemon=True)
+            process.start()
+        self.process, self._start_at = process, time.monotonic()
         self._notice_at = self._start_at + NOTICE_SECONDS
 
-    def _probe(self) -> None:
-        status = health(self.port, self.environment[variable(self.name, "ORIGIN")])
-        if status == 200:
-            if self._ever_answered:
-                _report(f"{self.name} is running again.")
-            self.answering = self._ever_answered = True
-            self._failed_starts = 0
+    def _listen(self) -> None:
+        if self._ready.poll():
+            with suppress(EOFError):  # It is ending, and its status will say how.
+                self.greeting = self._ready.recv() or self.greeting
+                if self._ever_answered:
+                    _report(f"{self.name} is running again.")
+                self.answering = self._ever_answered = True
+                self._failed_starts = 0
         elif time.monotonic() >= self._notice_at:
             self._notice_at += NOTICE_SECONDS
-            _report(f"Still waiting for {self.name}" + (f": /healthz answers {status}." if status else "."))
+            _report(f"Still waiting for {self.name}.")
 
     def _ended(self, status: int) -> None:
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
@@ -91,25 +105,31 @@ class Child:
 
 
 def tend(children: Sequence[Child]) -> None:
-    for child in children:
-        child.tend()
-    time.sleep(0.25 if all(child.answering for child in children) else 0.03)
+    for each in children:
+        each.tend()
+    time.sleep(0.25 if all(each.answering for each in children) else 0.02)
+
+
+def wait_until_answering(children: Sequence[Child]) -> None:
+    while not all(each.answering for each in children):
+        tend(children)
 
 
 @contextmanager
 def running(children: Sequence[Child]) -> Iterator[None]:
     """Start the apps side by side, enter once all answer, and leave no process behind."""
     try:
-        while not all(child.answering for child in children):
-            tend(children)
+        wait_until_answering(children)
         yield
     finally:
-        for child in children:
-            child.dismiss()
-        deadline = time.monotonic() + GRACE_SECONDS + 2
-        for process in filter(None, (child.process for child in children)):
-            try:
-                process.wait(deadline - time.monotonic())
-            except subprocess.TimeoutExpired:
+        processes = [each.process for each in children if each.process]
+        deadline = time.monotonic() + child.GRACE_SECONDS + 2
+        try:
+            for process in processes:
+                process.terminate()
+            for process in processes:
+                process.join(max(0, deadline - time.monotonic()))
+        finally:
+            for process in processes:
                 process.kill()
-                process.wait()
+                process.join()

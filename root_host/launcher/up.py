@@ -2,18 +2,23 @@
 
 import os
 import signal
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import root_host.launcher.preload  # noqa: F401
 from root_host.launcher.environment import Installation, given_settings
 from root_host.launcher.folder import DataFolder
 from root_host.launcher.ports import require_free
-from root_host.launcher.serving import factories, sign_in_link
+from root_host.launcher.serving import SIGN_IN_LINK, factories
 from root_host.launcher.supervisor import Child, running, tend
 from shared_domain.hosting.settings import ROOT, Common
+
+# macOS does not let a process that has used its frameworks fork.
+START_METHOD = "fork" if sys.platform == "linux" else "forkserver"
 
 
 @contextmanager
@@ -47,18 +52,18 @@ def up(*, demo: bool, rows: int, port: int, data_dir: Path | None, browser: bool
         with _environment(environments[ROOT]):
             common = Common.read()
         children = [
-            Child(app, factory, ports[app], environments[app])
+            Child(app, factory, ports[app], environments[app], start_method=START_METHOD)
             for app, factory in apps.items()
             if app == ROOT or app in common.providers
         ]
         for child in children:
             require_free(child.name, child.port)
+        children[0].greeter = SIGN_IN_LINK
         installation.remember(folder)
         print(f"Starting {', '.join(child.name for child in children)}. Data: {folder.path}", flush=True)
 
         with running(children):
-            with _environment(environments[ROOT]):
-                link = sign_in_link()
+            link = children[0].greeting
             password = f"Password: {common.demo_password}\n" if common.demo and common.demo_password else ""
             print(f"Sign in: {link}\n{password}Press Ctrl-C to stop.", flush=True)
             if browser:
