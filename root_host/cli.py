@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from root_host.launcher.commands import DataDir, installation, plain_errors
+from root_host.upkeep import commands as upkeep
 
 app = typer.Typer(
     help="A desktop in the browser where a person and their AI agent share live business apps.",
@@ -53,3 +54,8 @@ def link(data_dir: DataDir = None) -> None:
     """Print where to sign in. Until there is an owner, it is a one-time link that creates one."""
     with installation(data_dir):
         typer.echo(resolve_name("root_host.links:sign_in_link")())
+
+
+app.command()(upkeep.backup)
+app.command()(upkeep.restore)
+app.command()(upkeep.provision)

@@ -24,7 +24,7 @@ def plain_errors() -> Iterator[None]:
 
     try:
         yield
-    except BadSettings as problem:
+    except (BadSettings, OSError) as problem:
         typer.echo(f"Error: {problem}", err=True)
         raise typer.Exit(1) from None
 

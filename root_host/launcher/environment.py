@@ -1,8 +1,10 @@
 """The settings of an installation that lives in one data folder, and each app's share of them."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -55,7 +57,22 @@ class Installation(BaseModel):
             return name == variable(app, "DATABASE_URL")
         return app == ROOT or name == variable(ROOT, "ORIGIN") or not name.startswith(variable(ROOT, ""))
 
+    @classmethod
+    def remembered(cls, folder: DataFolder) -> Self | None:
+        try:
+            return cls.model_validate_json(saved) if (saved := folder.read(LAST_START)) else None
+        except ValidationError:
+            raise BadSettings(f"{folder.path / LAST_START} is damaged. Delete it, and run `up`.") from None
+
     def remember(self, folder: DataFolder) -> None:
+        last = self.remembered(folder)
+        # Or an app that has moved to PostgreSQL would quietly go back to the file that it left behind.
+        for name in (variable(app, "DATABASE_URL") for app in self.origins):
+            if last and name in last.given and name not in self.given:
+                raise BadSettings(
+                    f"The last start had {name}, and this one has not. Set it again, or delete "
+                    f"{folder.path / LAST_START} to use the folder's own database."
+                )
         folder.write(LAST_START, self.model_dump_json(indent=2))
 
 
@@ -63,21 +80,40 @@ def given_settings(environment: Mapping[str, str] = os.environ) -> dict[str, str
     return {name: value for name, value in environment.items() if name.startswith("ROOTDESK_") and value}
 
 
-def use_installation(data_dir: Path | None) -> None:
+def configured_apps() -> list[str]:
+    """Root, its providers, and any other app that has a database here."""
+    given = given_settings()
+    named = [
+        match[1].lower() for name in given if (match := re.fullmatch("ROOTDESK_(.+)_DATABASE_URL", name))
+    ]
+    providers = re.findall(r"[^,\s]+", given.get("ROOTDESK_PROVIDERS", ""))
+    return [app for app in dict.fromkeys([ROOT, *providers, *named]) if app != "admin"]
+
+
+def database_urls(apps: Sequence[str]) -> dict[str, str]:
+    names = {app: variable(app, "DATABASE_URL") for app in apps}
+    if lacking := [name for name in names.values() if name not in given_settings()]:
+        raise BadSettings(f"Set {', '.join(lacking)}, or name the apps that you mean with --app.")
+    return {app: os.environ[name] for app, name in names.items()}
+
+
+def use_installation(data_dir: Path | None, or_begin_with: Sequence[str] = ()) -> None:
     """Put into the environment the settings with which `up` last started in that folder.
 
     With no folder named, an environment that names Root's origin is left alone: it is the installation.
+    A folder in which `up` never started will do only if `or_begin_with` names the apps to be there.
     """
     if data_dir is None and variable(ROOT, "ORIGIN") in given_settings():
         return
     folder = DataFolder(data_dir)
-    if not (saved := folder.read(LAST_START)):
+    if installation := Installation.remembered(folder):
+        settings = installation.settings(folder)
+    elif or_begin_with:
+        folder.create()
+        settings = {variable(app, "DATABASE_URL"): folder.database_url(app) for app in or_begin_with}
+    else:
         raise BadSettings(
             f"There is no installation in {folder.path}. Run `rootdesk up` first, name its --data-dir, "
             "or set ROOTDESK_ROOT_ORIGIN and the other settings in the environment."
         )
-    try:
-        installation = Installation.model_validate_json(saved)
-    except ValidationError:
-        raise BadSettings(f"{folder.path / LAST_START} is damaged. `rootdesk up` writes it anew.") from None
-    os.environ.update(installation.settings(folder) | given_settings())
+    os.environ.update(settings | given_settings())

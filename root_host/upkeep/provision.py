@@ -1,10 +1,17 @@
 """Gives an app its place on a PostgreSQL server, out of reach of the other apps."""
 
+from collections.abc import Mapping
+
 import psycopg
 from psycopg import sql
+from pydantic import Field
 
 from shared_domain.hosting.database import address, libpq
-from shared_domain.hosting.settings import BadSettings
+from shared_domain.hosting.settings import BadSettings, FromEnvironment
+
+
+class Administrator(FromEnvironment):
+    admin_database_url: str = Field(repr=False)
 
 
 def provision(admin_url: str, app_url: str) -> None:
@@ -45,3 +52,14 @@ def provision(admin_url: str, app_url: str) -> None:
         elif owner[0] != app.username:
             raise BadSettings(f"The database {app.database} belongs to {owner[0]}, not to {app.username}.")
         run("REVOKE ALL ON DATABASE {database} FROM PUBLIC")
+
+
+def provision_all(admin_url: str, urls: Mapping[str, str]) -> None:
+    roles = [address(url).username for url in urls.values()]
+    if shared := next((role for role in roles if role and roles.count(role) > 1), None):
+        raise BadSettings(f"Several apps name the role {shared}. Give each app a role of its own.")
+    for app, url in urls.items():
+        try:
+            provision(admin_url, url)
+        except psycopg.Error as error:
+            raise BadSettings(f"Could not provision {app}: {error}") from None

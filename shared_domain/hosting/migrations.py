@@ -7,11 +7,13 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, TypeDecorator
+from sqlalchemy import Connection, TypeDecorator, column, inspect, select, table
 from sqlmodel import SQLModel
 
 from shared_domain.hosting.database import MIGRATIONS, Database, reaching
 from shared_domain.hosting.settings import BadSettings
+
+VERSION_TABLE = "alembic_"
 
 
 def _config(package: str, connection: Connection) -> Config:
@@ -38,7 +40,7 @@ def _config(package: str, connection: Connection) -> Config:
     config.attributes["options"] = {
         "connection": connection,
         "target_metadata": SQLModel.metadata,
-        "version_table": f"alembic_{package.rpartition('.')[2]}",
+        "version_table": VERSION_TABLE + package.replace(".", "__"),
         "include_object": is_ours,
         "render_item": plain_type,
         "render_as_batch": True,
@@ -46,16 +48,29 @@ def _config(package: str, connection: Connection) -> Config:
     return config
 
 
+def revisions(connection: Connection) -> dict[str, list[str]]:
+    """For each package that has tables here, the revisions that they stand at."""
+    names = [name for name in inspect(connection).get_table_names() if name.startswith(VERSION_TABLE)]
+    return {
+        name.removeprefix(VERSION_TABLE).replace("__", "."): list(
+            connection.scalars(select(table(name, column("version_num"))))
+        )
+        for name in names
+    }
+
+
+def upgrade(connection: Connection, package: str, revision: str = "heads") -> None:
+    try:
+        command.upgrade(_config(package, connection), revision)
+    except CommandError as error:
+        raise BadSettings(f"The database is from a newer version, and was left as it is. {error}") from None
+
+
 def migrate(database: Database, *packages: str) -> None:
     """Bring the tables up to date, in one transaction that two starting nodes take in turn."""
     with reaching(), database.write(MIGRATIONS) as session:
         for package in packages:
-            try:
-                command.upgrade(_config(package, session.connection()), "heads")
-            except CommandError as error:
-                raise BadSettings(
-                    f"The database is from a newer version, and was left as it is. {error}"
-                ) from None
+            upgrade(session.connection(), package)
 
 
 def revise(package: str, message: str) -> None:

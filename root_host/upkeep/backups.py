@@ -1,0 +1,131 @@
+"""A backup is a ZIP file with one SQLite database for each app, whichever kind the app runs on."""
+
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from root_host.launcher.folder import DataFolder
+from root_host.launcher.serving import factories
+from root_host.upkeep.rows import replace_rows, tables
+from shared_domain.hosting.database import MIGRATIONS, Database, reaching
+from shared_domain.hosting.migrations import revisions, upgrade
+from shared_domain.hosting.settings import ROOT, BadSettings
+from shared_domain.manifest import DEMO_WORKSPACE
+
+SUFFIX = ".sqlite"
+
+
+@contextmanager
+def _database(url: str) -> Iterator[Database]:
+    database = Database(url)
+    try:
+        with reaching():
+            yield database
+    finally:
+        database.engine.dispose()
+
+
+@contextmanager
+def _snapshot(url: str) -> Iterator[Connection]:
+    """The database as it stands at the first read, while its app goes on writing."""
+    with _database(url) as database, database.read() as session:
+        level = {} if database.is_sqlite else {"isolation_level": "REPEATABLE READ"}
+        yield session.connection(execution_options=level)
+
+
+@contextmanager
+def _writing(url: str) -> Iterator[Connection]:
+    with _database(url) as database, database.write(MIGRATIONS) as session:
+        yield session.connection()
+
+
+def _packages(app: str, connection: Connection) -> dict[str, list[str]]:
+    """Migrations are code, so a database may name only those of Root and the installed providers."""
+    trusted = {factory.partition(":")[0].partition(".")[0] for factory in factories().values()}
+    found = revisions(connection)
+    for package in found:
+        if package.partition(".")[0] not in trusted or not find_spec(package):
+            raise BadSettings(f"The data of {app} needs {package}, which is not installed here.")
+    return found
+
+
+def backup(urls: Mapping[str, str], file: Path) -> dict[str, int]:
+    """Gives the number of rows saved of each app. One that has never started has nothing to save."""
+    if file.exists():
+        raise BadSettings(f"{file} exists already. Choose another name.")
+    with ExitStack() as stack:
+        # Root first: a journal that lags behind a provider is settled, while one ahead would misreport.
+        apps = sorted(urls, key=lambda app: app != ROOT)
+        sources = {app: stack.enter_context(_snapshot(urls[app])) for app in apps}
+        versions = {app: _packages(app, source) for app, source in sources.items()}
+        stage = DataFolder(Path(stack.enter_context(tempfile.TemporaryDirectory(dir=file.parent))))
+        draft, counts = stage.path / "backup.zip", {}
+        draft.touch(0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+            for app in filter(versions.get, apps):
+                with _writing(stage.database_url(app)) as copy:
+                    for package, stands_at in versions[app].items():
+                        for revision in stands_at:
+                            upgrade(copy, package, revision)
+                    counts[app] = replace_rows(sources[app], copy)
+                archive.write(stage.path / f"{app}{SUFFIX}", f"{app}{SUFFIX}")
+        if not counts:
+            raise BadSettings("There is nothing to back up: no app has started on these databases.")
+        draft.replace(file)
+    return counts
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise BadSettings(f"{file} is damaged, or is not a backup: {error}.") from None
+
+
+def apps_in(file: Path) -> list[str]:
+    with _opened(file) as archive:
+        apps = [name.removesuffix(SUFFIX) for name in archive.namelist() if name.endswith(SUFFIX)]
+    if not apps or not all(app.isidentifier() for app in apps):
+        raise BadSettings(f"{file} is not a backup made by `rootdesk backup`.")
+    return apps
+
+
+def _drop_demo(connection: Connection) -> None:
+    for each in tables(connection):
+        if "workspace" in each.columns:
+            connection.execute(each.delete().where(each.c.workspace == DEMO_WORKSPACE))
+
+
+def restore(urls: Mapping[str, str], file: Path, *, with_demo: bool = True) -> dict[str, int]:
+    """Replace what these apps hold. Nothing is committed until every app's rows are in."""
+    counts = {}
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        stage, packages = DataFolder(Path(folder)), {}
+        for app in urls:
+            with _opened(file) as archive:
+                archive.extract(f"{app}{SUFFIX}", folder)
+            with _writing(stage.database_url(app)) as copy:
+                if not (found := _packages(app, copy)):
+                    raise BadSettings(f"{file} is not a backup made by `rootdesk backup`.")
+                packages[app] = found
+                for package in found:
+                    upgrade(copy, package)
+                if not with_demo:
+                    _drop_demo(copy)
+        for app, url in urls.items():
+            target = stack.enter_context(_writing(url))
+            if (there := revisions(target)) and not there.keys() >= packages[app].keys():
+                raise BadSettings(f"The database named for {app} is that of another app.")
+            for package in packages[app]:
+                upgrade(target, package)
+            with _snapshot(stage.database_url(app)) as copy:
+                counts[app] = replace_rows(copy, target)
+    return counts
