@@ -1,0 +1,1 @@
+"""Who may use Root: workspaces, accounts, passwords and sign-ins."""

@@ -1,0 +1,1 @@
+"""Agents that reach the gateway over MCP, and their tokens."""

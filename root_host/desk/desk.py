@@ -1,0 +1,175 @@
+"""Drives one operator's runs. Call `pump` after anything that touches the engine."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from math import inf
+from typing import Any
+from weakref import WeakValueDictionary
+
+from root_host.accounts.operators import Operator
+from root_host.desk.exchange import exchange
+from root_host.desk.journal import Journal
+from root_host.desk.link import ELSEWHERE, Link, spawn
+from root_host.desk.windows import Window
+from root_host.hub import Hub
+from root_host.registry import Registered
+from root_host.store import runs
+from shared_domain.codes import Code, Fault, Refused
+from shared_domain.schemas import Json
+from workflow.engine import Engine
+from workflow.run import Run
+
+
+class Desk:
+    def __init__(self, hub: Hub, operator: Operator, claim: runs.Claim) -> None:
+        self.hub, self.operator, self.kept = hub, operator, claim.kept
+        self.engine = Engine(hub.common.answer_seconds, hub.common.person_seconds)
+        self.journal = Journal(self, claim.epoch)
+        self.windows: dict[str, Window] = {}
+        self.link: Link | None = None
+        # The link whose sign-in has ended, while its forms are taken back.
+        self.leaving: Link | None = None
+        self.retired = False
+        # Gateway calls: when the allowance is next full, and how many are under way.
+        self.rested_at, self.calls = 0.0, 0
+        self._runs = WeakValueDictionary({run.id: run for run in claim.runs})
+        self._waiters: dict[asyncio.Future[None], Callable[[], bool]] = {}
+        self._timer: asyncio.TimerHandle | None = None
+        self._shown: Json | None = None
+        self.engine.controlled = set(self.kept.get("controlled", ()))
+        self.engine.disconnect(time.time())
+        for run in claim.runs:
+            self.engine.start(run, time.time())
+
+    def set_providers(self, providers: Mapping[str, Registered]) -> None:
+        self.windows = {id_: self.windows.get(id_) or Window(each) for id_, each in providers.items()}
+        for id_, provider in providers.items():
+            self.windows[id_].provider = provider
+
+    @property
+    def origins(self) -> dict[str, str]:
+        return {id_: window.provider.origin for id_, window in self.windows.items()}
+
+    def window(self, provider: str) -> Window:
+        if provider not in self.windows:
+            raise Refused(f"There is no provider {provider[:60]}.", Code.UNKNOWN_PROVIDER)
+        return self.windows[provider]
+
+    def keep(self, name: str, value: Any) -> None:
+        """Store something with the desktop. Await `journal.flush` if it must be durable at once."""
+        if self.kept.get(name) != value:
+            self.kept[name], self.journal.kept_changed = value, True
+            self.journal.soon()
+
+    def attach(self, link: Link) -> None:
+        if self.link:
+            self.link.close(ELSEWHERE)
+        self.link, self._shown = link, None
+        welcome = {name: self.kept.get(name, {}) for name in ("layout", "places")}
+        for greeter in self.hub.greeters:
+            welcome |= greeter(self)
+        plain = [id_ for id_, window in self.windows.items() if not window.provider.keys]
+        link.tell("welcome", **welcome, plain=plain, origins=self.origins, patience=self.engine.answer_seconds)
+        for window in self.windows.values():
+            window.revision = window.selection = None
+        self.engine.connect(time.time())
+        self.pump()
+
+    def detach(self, link: Link) -> None:
+        if self.link is link:
+            self.link = None
+            self.engine.disconnect(time.time())
+            self.pump()
+
+    def retire(self) -> None:
+        """Stop driving: another process does now, or nothing is left to do."""
+        self.retired = True
+        if self.link:
+            # The tab reconnects, and learns then whether it still has the desktop.
+            self.link.close()
+        self.pump()
+
+    def connected(self) -> Link:
+        if not self.link:
+            recovery = f"Ask the operator to open {self.hub.settings.origin}/"
+            raise Refused("The operator's desktop is not open.", Code.DESKTOP_OFFLINE, recovery)
+        return self.link
+
+    def tell(self, name: str, /, **data: Any) -> None:
+        if self.link:
+            self.link.tell(name, **data)
+
+    async def ask(self, name: str, /, **data: Any) -> Any:
+        return await self.connected().ask(name, self.engine.answer_seconds, **data)
+
+    async def discover(self, window: Window) -> None:
+        """Read the live document's tools, loading its window minimised if need be."""
+        if listing := await self.ask("list", provider=window.provider.id, revision=window.revision):
+            window.take(listing)
+
+    async def find(self, run_id: str) -> Run | None:
+        if run := self._runs.get(run_id):
+            return run
+        run = await asyncio.to_thread(runs.read, self.hub.database, self.operator.id, run_id)
+        return run and self._runs.setdefault(run_id, run)
+
+    def add(self, run: Run) -> None:
+        self._runs[run.id] = run
+        self.journal.add(run)
+
+    def start(self, run: Run) -> None:
+        self.engine.start(run, time.time())
+        used = dict.fromkeys(step.provider for step in run.steps.values())
+        self.tell("arrange", providers=[id_ for id_ in used if id_ not in self.engine.controlled])
+        self.pump()
+
+    def end(self, reason: Fault, *ending: Run) -> None:
+        for run in ending:
+            self.engine.end(run, reason, time.time())
+        self.pump()
+
+    async def until(self, condition: Callable[[], bool], seconds: float) -> None:
+        """Wait for a state of the engine, but no longer than this."""
+        if self.retired or condition():
+            return
+        met = asyncio.get_running_loop().create_future()
+        self._waiters[met] = condition
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await met
+        finally:
+            del self._waiters[met]
+
+    def pump(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if not self.retired:
+            now = time.time()
+            for request in self.engine.tick(now):
+                spawn(exchange(self, request))
+            if (wake_at := self.engine.wake_at()) < inf:
+                self._timer = asyncio.get_running_loop().call_later(max(wake_at - now, 0.001), self.pump)
+            self._show_marks()
+            self.journal.soon()
+        for met, condition in self._waiters.items():
+            if not met.done() and (self.retired or condition()):
+                met.set_result(None)
+
+    def _show_marks(self) -> None:
+        engine = self.engine
+        windows: dict[str, Json] = {
+            id_: {"holder": None, "waiting": None, "key": None, "controlled": id_ in engine.controlled}
+            for id_ in self.windows
+        }
+        for step in engine.active:
+            marks = windows.get(step.provider, {})
+            marks["holder"] = f"{step.run.agent} is working here"
+            if step.status == "waiting":
+                marks |= {"waiting": step.progress.question, "key": step.key}
+        shown = {"windows": windows, "running": len(engine.runs)}
+        if shown != self._shown:
+            self._shown = shown
+            self.tell("marks", **shown)

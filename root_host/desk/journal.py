@@ -1,0 +1,101 @@
+"""Writes a desk's state behind it. Whoever needs that state to be durable awaits `flush`."""
+
+import asyncio
+import time
+from copy import deepcopy
+from typing import TYPE_CHECKING
+
+from root_host.desk.link import spawn
+from root_host.store import runs
+from shared_domain.codes import Code, Refused
+from shared_domain.hosting.logs import log_failure
+from shared_domain.schemas import Json
+from workflow.run import Run, RunStep
+
+if TYPE_CHECKING:
+    from root_host.desk.desk import Desk
+
+# Quick steps share one commit.
+DELAY_SECONDS = 0.1
+RETRY_SECONDS = 1.0
+
+
+def _standing(run: Run) -> Json:
+    return {
+        "agent": run.agent,
+        "status": run.status,
+        "live": run.live,
+        "saved": any(step.progress.saved for step in run.steps.values()),
+        "ending": run.ending and run.ending.model_dump_json(),
+        "started_at": run.started_at,
+    }
+
+
+class Journal:
+    def __init__(self, desk: "Desk", epoch: int) -> None:
+        self.desk, self.epoch = desk, epoch
+        self.kept_changed = False
+        self._new: dict[Run, float] = {}
+        self._lock = asyncio.Lock()
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def behind(self) -> bool:
+        return bool(self.kept_changed or self._new or self.desk.engine.changed)
+
+    def add(self, run: Run) -> None:
+        self._new[run] = time.time()
+
+    def soon(self, delay: float = DELAY_SECONDS) -> None:
+        if self.behind and not self._timer:
+            self._timer = asyncio.get_running_loop().call_later(delay, self._due)
+
+    def _due(self) -> None:
+        self._timer = None
+        spawn(self._write())
+
+    async def flush(self) -> None:
+        # A caller that is cancelled must not let a later batch overtake this one.
+        if refusal := await asyncio.shield(self._write()):
+            raise refusal
+
+    def _batch(self, new: dict[Run, float], steps: set[RunStep]) -> runs.Batch:
+        owner = self.desk.operator.address.model_dump()
+        return runs.Batch(
+            [
+                owner
+                | {"id": run.id, "title": run.plan.title, "request": run.request, "created_at": at}
+                | {"plan": run.plan.model_dump_json(), **_standing(run)}
+                for run, at in new.items()
+            ],
+            [{"run": run.id, **_standing(run)} for run in {step.run for step in steps}],
+            [
+                {"run_id": step.run.id, "position": step.position, "progress": step.progress.model_dump_json()}
+                for step in steps
+            ],
+            deepcopy(self.desk.kept),
+        )
+
+    async def _write(self) -> Refused | None:
+        desk, engine = self.desk, self.desk.engine
+        async with self._lock:
+            if desk.retired:
+                return runs.Fenced()
+            if not self.behind:
+                return None
+            new, steps = self._new, engine.changed
+            self._new, engine.changed, self.kept_changed = {}, set(), False
+            try:
+                batch = self._batch(new, steps)
+                await asyncio.to_thread(runs.write, desk.hub.database, desk.operator.id, self.epoch, batch)
+            except runs.Fenced as fenced:
+                desk.retire()
+                return fenced
+            except Exception as error:
+                self._new, self.kept_changed = new | self._new, True
+                engine.changed |= steps
+                self.soon(RETRY_SECONDS)
+                return Refused(f"Root could not write its journal: {log_failure(error)}.", Code.ROOT_UNAVAILABLE)
+        if new or steps:
+            desk.tell("journalled")
+        return None

@@ -1,0 +1,123 @@
+"""The gateway's tools for finding out what is on the desktop."""
+
+import asyncio
+from collections.abc import Iterable
+
+from root_host.desk.link import Unanswered
+from root_host.desk.windows import Window
+from root_host.gateway.tools import Call, Input, tool
+from root_host.playbooks import playbooks_of
+from shared_domain.codes import Code, Refused
+from shared_domain.contracts import Contract
+from shared_domain.schemas import Json
+from workflow.plan import owner_of, size_of
+from workflow.report import MAX_REPLY_BYTES
+from workflow.signatures import signature
+
+_ROOM = MAX_REPLY_BYTES - 500
+
+
+class Discover(Input):
+    provider: str | None = None
+    tool: str | None = None
+
+
+def offered(call: Call, window: Window) -> dict[str, Contract]:
+    """The tools that this caller may put in a plan."""
+
+    def writes(contract: Contract) -> bool:
+        shape = contract.input_schema.get("x-root")
+        return not isinstance(shape, dict) or shape.get("kind") == "write"
+
+    may_write = call.may_write
+    return {name: each for name, each in window.allowed.items() if may_write or not writes(each)}
+
+
+async def discover(call: Call, windows: Iterable[Window]) -> dict[str, Refused]:
+    """List these windows' tools side by side, and say why for each that failed."""
+    failures = {}
+
+    async def one(window: Window) -> None:
+        id_ = window.provider.id
+        try:
+            await call.desk.discover(window)
+        except Unanswered as trouble:
+            failures[id_] = Refused(f"{id_} is unavailable: {trouble}.", Code.PROVIDER_UNAVAILABLE)
+        except Refused as refusal:
+            failures[id_] = refusal
+
+    call.desk.connected()
+    await asyncio.gather(*map(one, windows))
+    return failures
+
+
+def _fitted(result: Json, name: str, advice: str) -> Json:
+    over = size_of(result) - _ROOM
+    if over > 0:
+        result["cut"] = advice
+    while over > 0 and result[name]:
+        over -= size_of(result[name].pop())
+    return result
+
+
+@tool("List providers", read_only=True)
+async def list_providers(call: Call, _form: Input) -> Json:
+    """The business apps on the operator's desktop, the record open in each, and the playbooks:
+    ready-made plans for execute_workflow."""
+    desk, windows = call.desk, call.windows
+    states = await desk.ask("window-states") if desk.link else {}
+    providers = []
+    for id_, window in windows.items():
+        provider, selection = window.provider, window.selection
+        entry: Json = {"id": id_, "label": provider.label, "trust": "trusted" if provider.trusted else "granted"}
+        entry["window"] = states.get(id_, "closed")
+        if id_ in desk.engine.controlled:
+            entry["controlled_by_operator"] = True
+        if selection and desk.link:
+            entry["selection"] = {"entity": selection.entity, "label": selection.label[:200]}
+        providers.append(entry)
+    playbooks = [
+        {"name": each.name, "signature": each.signature}
+        for each in (await playbooks_of(desk)).values()
+        if all(owner_of(step.tool) in windows for step in each.steps)
+    ]
+    result: Json = {"providers": providers, "playbooks": playbooks, "untrusted": True}
+    if not desk.link:
+        result["offline"] = f"Ask the operator to open {desk.hub.settings.origin}/"
+    return _fitted(result, "playbooks", "More playbooks exist than fit here.")
+
+
+async def _in_full(call: Call, window: Window, name: str) -> Json:
+    for failure in (await discover(call, [window])).values():
+        raise failure
+    provider, contract = window.provider.id, offered(call, window).get(name)
+    if not contract:
+        raise Refused(f"{provider}.{name[:64]} is not a tool that plans may use.", Code.TOOL_NOT_ALLOWED)
+    result = {"signature": signature(provider, contract), **contract.model_dump()}
+    if size_of(result) > _ROOM:
+        return {"signature": result["signature"][:8000], "cut": "Its schema is too large to show."}
+    return result
+
+
+@tool("Discover capabilities", read_only=True)
+async def discover_capabilities(call: Call, form: Discover) -> Json:
+    """Typed signatures of the apps' tools, enough to plan from. Name one tool for its description and
+    full schema. An argument typed app.entity takes only a $bind; [Save] waits for the operator."""
+    if form.tool:
+        prefix, _, name = form.tool.rpartition(".")
+        return await _in_full(call, call.window(prefix or form.provider or ""), name)
+    chosen = [call.window(form.provider)] if form.provider else call.windows.values()
+    windows = [window for window in chosen if window.provider.trusted]
+    failures = await discover(call, windows)
+    if failures and form.provider:
+        raise failures[form.provider]
+    tools = [
+        signature(window.provider.id, contract)
+        for window in windows
+        if window.provider.id not in failures
+        for contract in offered(call, window).values()
+    ]
+    result: Json = {"tools": tools}
+    if failures:
+        result["unavailable"] = [failure.fault.message for failure in failures.values()]
+    return _fitted(result, "tools", "Cut to fit. Ask for one provider or one tool.")

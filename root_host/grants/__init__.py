@@ -1,0 +1,1 @@
+"""Providers that a person adds, and the tools that they grant one by one."""

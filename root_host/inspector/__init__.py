@@ -1,0 +1,1 @@
+"""The side panel: activity, what waits for the person, apps and settings."""

@@ -1,0 +1,1 @@
+"""Root's record of desktops and runs."""
