@@ -39,6 +39,7 @@ async def approve(desk: Desk, body: Proof) -> str:
     approval = Approval(
         workspace=operator.workspace,
         operator=operator.id,
+        role=operator.role,
         key=challenge.key,
         digest=challenge.digest,
         assurance="password",

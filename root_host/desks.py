@@ -70,7 +70,9 @@ class Desks:
 
     async def _sign_out(self, desk: Desk, link: Link) -> None:
         desk.leaving = link
-        desk.end(fault(Code.STOPPED_BY_USER, "The operator signed out."), *desk.engine.runs)
+        # A request that waits on a colleague needs no desktop.
+        theirs = [run for run in desk.engine.runs if not any(step.progress.colleague for step in run.steps.values())]
+        desk.end(fault(Code.STOPPED_BY_USER, "The operator signed out."), *theirs)
         await desk.until(lambda: not desk.engine.withdrawing, WITHDRAW_SECONDS)
         with suppress(Refused):
             await link.ask("leave", WITHDRAW_SECONDS)

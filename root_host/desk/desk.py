@@ -115,9 +115,9 @@ class Desk:
         run = await asyncio.to_thread(runs.read, self.hub.database, self.operator.id, run_id)
         return run and self._runs.setdefault(run_id, run)
 
-    def add(self, run: Run) -> None:
+    def add(self, run: Run, request: str = "") -> None:
         self._runs[run.id] = run
-        self.journal.add(run)
+        self.journal.add(run, request)
 
     def start(self, run: Run) -> None:
         self.engine.start(run, time.time())

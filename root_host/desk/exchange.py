@@ -4,6 +4,7 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
+from structlog.contextvars import bind_contextvars
 
 from root_host.desk.link import Unanswered
 from root_host.desk.windows import Window
@@ -126,6 +127,7 @@ def _outcome(window: Window, text: str) -> Outcome | None:
 
 async def exchange(desk: "Desk", request: Request) -> None:
     engine = desk.engine
+    bind_contextvars(run=request.step.run.id)
     try:
         window = desk.window(request.step.provider)
         if (text := await _send(desk, window, request)) is None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from root_host.desk.link import spawn
 from root_host.store import runs
 from shared_domain.codes import Code, Refused
-from shared_domain.hosting.logs import log_failure
+from shared_domain.hosting.logs import log, log_failure
 from shared_domain.schemas import Json
 from workflow.run import Run, RunStep
 
@@ -35,7 +35,7 @@ class Journal:
     def __init__(self, desk: "Desk", epoch: int) -> None:
         self.desk, self.epoch = desk, epoch
         self.kept_changed = False
-        self._new: dict[Run, float] = {}
+        self._new: dict[Run, Json] = {}
         self._lock = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
 
@@ -43,8 +43,9 @@ class Journal:
     def behind(self) -> bool:
         return bool(self.kept_changed or self._new or self.desk.engine.changed)
 
-    def add(self, run: Run) -> None:
-        self._new[run] = time.time()
+    def add(self, run: Run, request: str) -> None:
+        self._new[run] = {"id": run.id, "title": run.plan.title, "request": request, "created_at": time.time()}
+        self.soon()
 
     def soon(self, delay: float = DELAY_SECONDS) -> None:
         if self.behind and not self._timer:
@@ -59,15 +60,10 @@ class Journal:
         if refusal := await asyncio.shield(self._write()):
             raise refusal
 
-    def _batch(self, new: dict[Run, float], steps: set[RunStep]) -> runs.Batch:
+    def _batch(self, new: dict[Run, Json], steps: set[RunStep]) -> runs.Batch:
         owner = self.desk.operator.address.model_dump()
         return runs.Batch(
-            [
-                owner
-                | {"id": run.id, "title": run.plan.title, "request": run.request, "created_at": at}
-                | {"plan": run.plan.model_dump_json(), **_standing(run)}
-                for run, at in new.items()
-            ],
+            [owner | row | _standing(run) | {"plan": run.plan.model_dump_json()} for run, row in new.items()],
             [{"run": run.id, **_standing(run)} for run in {step.run for step in steps}],
             [
                 {"run_id": step.run.id, "position": step.position, "progress": step.progress.model_dump_json()}
@@ -96,6 +92,9 @@ class Journal:
                 engine.changed |= steps
                 self.soon(RETRY_SECONDS)
                 return Refused(f"Root could not write its journal: {log_failure(error)}.", Code.ROOT_UNAVAILABLE)
+        for row in batch.runs:
+            if not row["live"]:
+                log.info("run ended", run=row["run"], status=row["status"])
         if new or steps:
             desk.tell("journalled")
         return None

@@ -11,6 +11,7 @@ from pydantic import Field
 from root_host.gateway.discovery import discover, offered
 from root_host.gateway.tools import Call, Input
 from root_host.playbooks import playbooks_of
+from root_host.store import runs
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import digest
 from shared_domain.schemas import Json
@@ -69,16 +70,16 @@ async def _world(call: Call, steps: Sequence[Step]) -> World:
     # Only a record that is bound second-hand needs its owner, so an owner may be out of reach.
     if owners := (owners_needed(steps, offers) - offers.keys()) & call.windows.keys():
         offers |= await _offers(call, steps, owners)
-    runs = {}
+    earlier = {}
     for scope in scopes - {"selection", "input"}:
         with suppress(Refused):
-            runs |= {scope: await run_for(call, scope)} if scope else {}
+            earlier |= {scope: await run_for(call, scope)} if scope else {}
     selections = {
         id_: window.selection.model_dump(include={"entity", "id", "label"})
         for id_, window in call.windows.items()
         if window.selection
     }
-    return World(offers, selections, runs)
+    return World(offers, selections, earlier)
 
 
 async def prepared(call: Call, plan: Plan, request_id: str | None = None) -> Run:
@@ -88,11 +89,12 @@ async def prepared(call: Call, plan: Plan, request_id: str | None = None) -> Run
     run_id = digest([desk.operator.id, caller.agent, name])[:16] if name else secrets.token_hex(8)
     request = digest(plan.model_dump_json(include=set(Plan.model_fields))) if name else ""
     async with _requests.setdefault(run_id, asyncio.Lock()):
-        if (request_id or caller.again) and (run := await desk.find(run_id)):
-            if run.request != request:
+        if (request_id or caller.again) and await desk.find(run_id):
+            await desk.journal.flush()
+            if await asyncio.to_thread(runs.request_of, desk.hub.database, run_id) != request:
                 raise Refused("That request_id was used for a different plan.", Code.INVALID_INPUT)
             return await run_for(call, run_id)
         title, steps = await _steps(call, plan)
         frozen = prepare(title, steps, await _world(call, steps))
-        desk.add(run := Run(run_id, caller.agent, frozen, request=request))
+        desk.add(run := Run(run_id, caller.agent, frozen), request)
         return run

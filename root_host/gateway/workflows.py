@@ -85,7 +85,6 @@ async def execute_workflow(call: Call, form: Execute) -> Json:
     run = await (run_for(call, form.workflow_id) if form.workflow_id else prepared(call, form, form.request_id))
     if run.status == "prepared":
         _check_may_steer(call, run)
-        desk.journal.soon()
         if desk.connected() is desk.leaving:
             raise Refused("The operator has signed out.", Code.AUTH_REQUIRED)
         if len(desk.engine.runs) >= (limit := desk.hub.settings.open_runs):

@@ -56,6 +56,10 @@ Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({
     const owner = await ownerFor(id, wanted.entity);
     return deliver(owner, id, await askFrame(owner, "match", wanted));
   },
+  async "deliver"(id, { entity, id: record }) {
+    const owner = await ownerFor(id, entity);
+    return deliver(owner, id, await askFrame(owner, "parcel", { entity, ids: [record] }));
+  },
   async "use-in"(id, { entity, id: record, label }) {
     await ownerFor(id, entity);
     const found = await insist("uses", { entity });

@@ -50,7 +50,6 @@ def rebuild(session: Session, rows: Sequence[RunRow]) -> list[Run]:
             row.started_at,
             Fault.model_validate_json(row.ending) if row.ending else None,
             progress[row.id],
-            row.request,
         )
         for row in rows
     ]
@@ -60,6 +59,11 @@ def read(database: Database, operator: str, run_id: str) -> Run | None:
     with database.read() as session:
         row = session.get(RunRow, run_id)
         return rebuild(session, [row])[0] if row and row.operator == operator else None
+
+
+def request_of(database: Database, run_id: str) -> str | None:
+    with database.read() as session:
+        return session.exec(select(RunRow.request).where(RunRow.id == run_id)).first()
 
 
 def claim(
