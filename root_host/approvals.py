@@ -34,7 +34,9 @@ async def approval_form(desk: Desk, body: Asked) -> str:
 @handler
 async def approve(desk: Desk, body: Proof) -> str:
     challenge, operator = _challenge(desk, body), desk.operator
-    if not await asyncio.to_thread(passwords.verified, desk.hub.database, operator.email, body.password, "approve"):
+    if not await asyncio.to_thread(
+        passwords.verified, desk.hub.database, operator.email, body.password, "approve"
+    ):
         raise Refused("That password is wrong.", Code.FORBIDDEN)
     approval = Approval(
         workspace=operator.workspace,

@@ -41,7 +41,9 @@ class Desks:
             providers = await asyncio.to_thread(hub.registry.of, operator)
             desk = self._current(operator.id)
             epoch = desk.journal.epoch if desk else None
-            claim = await asyncio.to_thread(runs.claim, hub.database, operator, hub.cluster.node, epoch, tab, take)
+            claim = await asyncio.to_thread(
+                runs.claim, hub.database, operator, hub.cluster.node, epoch, tab, take
+            )
             if desk and desk.retired and claim.epoch == epoch:
                 raise runs.Fenced
             if not desk or claim.epoch != epoch:
@@ -71,7 +73,9 @@ class Desks:
     async def _sign_out(self, desk: Desk, link: Link) -> None:
         desk.leaving = link
         # A request that waits on a colleague needs no desktop.
-        theirs = [run for run in desk.engine.runs if not any(step.progress.colleague for step in run.steps.values())]
+        theirs = [
+            run for run in desk.engine.runs if not any(step.progress.colleague for step in run.steps.values())
+        ]
         desk.end(fault(Code.STOPPED_BY_USER, "The operator signed out."), *theirs)
         await desk.until(lambda: not desk.engine.withdrawing, WITHDRAW_SECONDS)
         with suppress(Refused):
@@ -80,7 +84,9 @@ class Desks:
 
     async def _check_sign_ins(self, desks: list[Desk]) -> None:
         links = {desk: desk.link for desk in desks if desk.link and desk.link is not desk.leaving}
-        current = await asyncio.to_thread(sign_ins.current, self.hub, [link.sign_in for link in links.values()])
+        current = await asyncio.to_thread(
+            sign_ins.current, self.hub, [link.sign_in for link in links.values()]
+        )
         for desk, link in links.items():
             if desk.link is not link:
                 continue
@@ -94,7 +100,7 @@ class Desks:
             await self._check_sign_ins([desk])
 
     async def _providers_changed(self, operator: str) -> None:
-        """An empty subject means everyone's. A tab reloads if its origins differ, as its headers list them."""
+        """An empty subject means all. A tab reloads if its origins differ, as its headers list them."""
         for desk in [each for id_, each in self.held.items() if operator in ("", id_)]:
             desk.set_providers(await asyncio.to_thread(self.hub.registry.of, desk.operator))
             desk.tell("origins", origins=desk.origins)
@@ -103,7 +109,9 @@ class Desks:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             for id_, desk in list(self.held.items()):
-                busy = desk.link or desk.calls or desk.engine.runs or desk.journal.behind or id_ in self._locks
+                busy = (
+                    desk.link or desk.calls or desk.engine.runs or desk.journal.behind or id_ in self._locks
+                )
                 if desk.retired or not busy:
                     self.held.pop(id_).retire()
             try:

@@ -47,7 +47,9 @@ async def call_gateway(desk: Desk, caller: Caller, name: str, arguments: str | J
 
 @handler
 async def gateway(desk: Desk, body: PageCall) -> Json:
-    return await call_gateway(desk, Caller(PAGE_AGENT, call_id=body.call, again=body.again), body.name, body.input)
+    return await call_gateway(
+        desk, Caller(PAGE_AGENT, call_id=body.call, again=body.again), body.name, body.input
+    )
 
 
 def greet(desk: Desk) -> Json:
@@ -74,7 +76,9 @@ async def desktop(request: Request) -> Response:
     # The tab probes an origin to tell a server that is down from a page that is slow.
     policy = content_policy(frames=origins or ["'none'"])
     response.headers["Content-Security-Policy"] = " ".join([f"{policy}; connect-src 'self'", *origins])
-    response.headers["Permissions-Policy"] = "tools=({})".format(" ".join(["self", *map('"{}"'.format, origins)]))
+    response.headers["Permissions-Policy"] = "tools=({})".format(
+        " ".join(["self", *map('"{}"'.format, origins)])
+    )
     return response
 
 
@@ -85,7 +89,9 @@ async def socket(websocket: WebSocket) -> None:
         if not (operator := await signed_in(websocket)):
             return await websocket.close(SIGNED_OUT)
         link = Link(websocket, operator.sign_in)
-        desk = await hub_of(websocket).desks.connect(operator, link, query.get("tab", "-")[:64], "take" in query)
+        desk = await hub_of(websocket).desks.connect(
+            operator, link, query.get("tab", "-")[:64], "take" in query
+        )
     except Fenced:
         return await websocket.close(ELSEWHERE)
     except Exception as error:

@@ -18,7 +18,9 @@ class Blank(BaseModel):
 
 
 def has_owner(session: Session) -> bool:
-    return session.exec(select(Account).where(Account.workspace != DEMO_WORKSPACE).limit(1)).first() is not None
+    return (
+        session.exec(select(Account).where(Account.workspace != DEMO_WORKSPACE).limit(1)).first() is not None
+    )
 
 
 def sign_in_link() -> str:

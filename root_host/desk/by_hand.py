@@ -71,7 +71,9 @@ async def deliver(desk: Desk, body: Handover) -> str:
 @handler
 async def uses(desk: Desk, body: Wanted) -> Json:
     """The forms and searches of other apps that accept this type of record."""
-    windows = [each for id_, each in desk.windows.items() if each.provider.trusted and id_ != owner_of(body.entity)]
+    windows = [
+        each for id_, each in desk.windows.items() if each.provider.trusted and id_ != owner_of(body.entity)
+    ]
     failures = await asyncio.gather(*map(desk.discover, windows), return_exceptions=True)
     found = []
     for window in windows:

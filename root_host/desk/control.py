@@ -58,7 +58,9 @@ async def closing(desk: Desk, body: InWindow) -> None:
     engine = desk.engine
     engine.stop(body.provider, f"The operator closed {body.provider}.", time.time())
     desk.pump()
-    await desk.until(lambda: all(step.provider != body.provider for step in engine.withdrawing), WITHDRAW_SECONDS)
+    await desk.until(
+        lambda: all(step.provider != body.provider for step in engine.withdrawing), WITHDRAW_SECONDS
+    )
     desk.window(body.provider).selection = None
 
 

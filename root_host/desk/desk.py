@@ -71,7 +71,9 @@ class Desk:
         for greeter in self.hub.greeters:
             welcome |= greeter(self)
         plain = [id_ for id_, window in self.windows.items() if not window.provider.keys]
-        link.tell("welcome", **welcome, plain=plain, origins=self.origins, patience=self.engine.answer_seconds)
+        link.tell(
+            "welcome", **welcome, plain=plain, origins=self.origins, patience=self.engine.answer_seconds
+        )
         for window in self.windows.values():
             window.revision = window.selection = None
         self.engine.connect(time.time())

@@ -44,7 +44,12 @@ class Journal:
         return bool(self.kept_changed or self._new or self.desk.engine.changed)
 
     def add(self, run: Run, request: str) -> None:
-        self._new[run] = {"id": run.id, "title": run.plan.title, "request": request, "created_at": time.time()}
+        self._new[run] = {
+            "id": run.id,
+            "title": run.plan.title,
+            "request": request,
+            "created_at": time.time(),
+        }
         self.soon()
 
     def soon(self, delay: float = DELAY_SECONDS) -> None:
@@ -66,7 +71,11 @@ class Journal:
             [owner | row | _standing(run) | {"plan": run.plan.model_dump_json()} for run, row in new.items()],
             [{"run": run.id, **_standing(run)} for run in {step.run for step in steps}],
             [
-                {"run_id": step.run.id, "position": step.position, "progress": step.progress.model_dump_json()}
+                {
+                    "run_id": step.run.id,
+                    "position": step.position,
+                    "progress": step.progress.model_dump_json(),
+                }
                 for step in steps
             ],
             deepcopy(self.desk.kept),
@@ -91,7 +100,9 @@ class Journal:
                 self._new, self.kept_changed = new | self._new, True
                 engine.changed |= steps
                 self.soon(RETRY_SECONDS)
-                return Refused(f"Root could not write its journal: {log_failure(error)}.", Code.ROOT_UNAVAILABLE)
+                return Refused(
+                    f"Root could not write its journal: {log_failure(error)}.", Code.ROOT_UNAVAILABLE
+                )
         for row in batch.runs:
             if not row["live"]:
                 log.info("run ended", run=row["run"], status=row["status"])

@@ -55,4 +55,8 @@ class Window:
     def allowed(self) -> dict[str, Contract]:
         """The tools that a plan may use."""
         provider = self.provider
-        return {name: each for name, each in self.tools.items() if provider.trusted and name not in provider.disabled}
+        return {
+            name: each
+            for name, each in self.tools.items()
+            if provider.trusted and name not in provider.disabled
+        }

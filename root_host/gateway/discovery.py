@@ -69,7 +69,11 @@ async def list_providers(call: Call, _form: Input) -> Json:
     providers = []
     for id_, window in windows.items():
         provider, selection = window.provider, window.selection
-        entry: Json = {"id": id_, "label": provider.label, "trust": "trusted" if provider.trusted else "granted"}
+        entry: Json = {
+            "id": id_,
+            "label": provider.label,
+            "trust": "trusted" if provider.trusted else "granted",
+        }
         entry["window"] = states.get(id_, "closed")
         if id_ in desk.engine.controlled:
             entry["controlled_by_operator"] = True

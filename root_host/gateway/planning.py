@@ -57,7 +57,9 @@ async def _offers(call: Call, steps: Sequence[Step], providers: set[str]) -> dic
     failures = await discover(call, [window for window in windows if window.provider.trusted])
     if failures:
         first = {owner_of(step.tool): step.id for step in reversed(steps)}
-        raise InvalidPlan([each.fault.model_copy(update={"step": first.get(id_)}) for id_, each in failures.items()])
+        raise InvalidPlan(
+            [each.fault.model_copy(update={"step": first.get(id_)}) for id_, each in failures.items()]
+        )
     return {window.provider.id: Offer(window.provider.origin, offered(call, window)) for window in windows}
 
 

@@ -107,7 +107,9 @@ def _parsed(declared: Tool, arguments: Any) -> Input:
         raise Refused("The input must be an object.", Code.INVALID_INPUT)
     check_limits(arguments)
     try:
-        return declared.input.model_validate({name: each for name, each in arguments.items() if each is not None})
+        return declared.input.model_validate(
+            {name: each for name, each in arguments.items() if each is not None}
+        )
     except ValidationError as error:
         raise Refused(explain(error), Code.INVALID_INPUT) from None
 

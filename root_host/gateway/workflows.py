@@ -82,13 +82,17 @@ async def execute_workflow(call: Call, form: Execute) -> Json:
     desk = call.desk
     if form.workflow_id and form.model_fields_set & Plan.model_fields.keys():
         raise Refused("Give either a workflow_id or a plan.", Code.INVALID_INPUT)
-    run = await (run_for(call, form.workflow_id) if form.workflow_id else prepared(call, form, form.request_id))
+    run = await (
+        run_for(call, form.workflow_id) if form.workflow_id else prepared(call, form, form.request_id)
+    )
     if run.status == "prepared":
         _check_may_steer(call, run)
         if desk.connected() is desk.leaving:
             raise Refused("The operator has signed out.", Code.AUTH_REQUIRED)
         if len(desk.engine.runs) >= (limit := desk.hub.settings.open_runs):
-            raise Refused(f"The limit is {limit} open runs.", Code.LIMIT_EXCEEDED, "Let one end, or cancel one.")
+            raise Refused(
+                f"The limit is {limit} open runs.", Code.LIMIT_EXCEEDED, "Let one end, or cancel one."
+            )
         run.agent = call.caller.agent
         desk.start(run)
     return await _reported(call, run, form.wait_seconds)

@@ -63,7 +63,9 @@ class Desktop:
         return self.connected()
 
     def connected(self):
-        self.has_webmcp = self.page.evaluate("import('/app/static/gateway.js').then((m) => m.registered.promise)")
+        self.has_webmcp = self.page.evaluate(
+            "import('/app/static/gateway.js').then((m) => m.registered.promise)"
+        )
         return self
 
     def ask(self, name, **data):

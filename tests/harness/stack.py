@@ -20,7 +20,7 @@ from shared_domain.seals import Sealer
 
 
 def free_ports(count):
-    """Below the range that the system gives to outgoing connections, so a restarted app finds its own free."""
+    """Below those that the system gives to outgoing connections, so a restarted app finds its own free."""
     ports = set()
     while len(ports) < count:
         port = 10_000 + secrets.randbelow(20_000)
@@ -39,7 +39,9 @@ class Stack:
         hosts = {app: f"{app}.corp.localhost" if same_site else f"{app}.localhost" for app in apps}
         hosts[ROOT] = hosts[ROOT] if same_site else "localhost"
         self.origins = {app: f"http://{hosts[app]}:{self.ports[app]}" for app in apps}
-        given = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "1000000", "ROOTDESK_LOG_LEVEL": "warning"} | (settings or {})
+        given = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "1000000", "ROOTDESK_LOG_LEVEL": "warning"} | (
+            settings or {}
+        )
         installation = Installation(origins=self.origins, demo=demo, rows=rows, given=given)
         self.folder = DataFolder(folder)
         self._exits = ExitStack()
@@ -48,7 +50,9 @@ class Stack:
         self.settings = installation.settings(self.folder)
         self.password = self.settings.get("ROOTDESK_DEMO_PASSWORD", "a password for tests")
         environments = installation.environments(self.folder)
-        self.children = {app: Child(app, apps[app], self.ports[app], environments[app], (0,) * 9) for app in apps}
+        self.children = {
+            app: Child(app, apps[app], self.ports[app], environments[app], (0,) * 9) for app in apps
+        }
         self.children[ROOT].greeter = SIGN_IN_LINK
         self._databases = {}
 
@@ -90,7 +94,9 @@ class Stack:
                 session.add(Workspace(id=workspace, name=workspace))
             password_hash = sample.password_hash if sample else passwords.hashed(self.password)
             email = f"{secrets.token_hex(4)}@example.com"
-            account = Account(workspace=workspace, name=name, email=email, role=role, password_hash=password_hash)
+            account = Account(
+                workspace=workspace, name=name, email=email, role=role, password_hash=password_hash
+            )
             session.add(account)
         return account
 

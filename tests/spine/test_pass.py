@@ -7,7 +7,7 @@ from tests.harness.desktop import TOP_LEVEL_ONLY, reference_pass, statuses
 
 
 def cases_about(stack, subject):
-    return stack.sql("cases", 'SELECT id FROM "case" WHERE subject = :subject', subject=subject)
+    return stack.sql("cases", 'SELECT id FROM "support_case" WHERE subject = :subject', subject=subject)
 
 
 @pytest.mark.parametrize("script", [None, TOP_LEVEL_ONLY], ids=["native", "channel"])
@@ -35,7 +35,11 @@ def test_the_reference_pass(open_desktop, stack, script):
     assert (reply["changed"], reply["result"]["status"]) == (True, "passed")
     receipt = reply["result"]["steps"][-1]["receipt"]
     assert receipt["edits"] == {"subject": {"proposed": proposed, "saved": edited}}
-    assert (receipt["proposer"], receipt["approver"], receipt["assurance"]) == ("Browser agent", "Sam Rivera", "click")
+    assert (receipt["proposer"], receipt["approver"], receipt["assurance"]) == (
+        "Browser agent",
+        "Sam Rivera",
+        "click",
+    )
     assert len(cases_about(stack, edited)) == 1
     transport = desktop.page.evaluate("import('/app/static/relay.js').then((m) => m.transportOf('cases'))")
     assert transport == ("channel" if script else "native")
