@@ -103,6 +103,7 @@ def use_installation(data_dir: Path | None, or_begin_with: Sequence[str] = ()) -
     With no folder named, an environment that names Root's origin is left alone: it is the installation.
     A folder in which `up` never started will do only if `or_begin_with` names the apps to be there.
     """
+    os.umask(0o077)  # The databases are as private as the keys.
     if data_dir is None and variable(ROOT, "ORIGIN") in given_settings():
         return
     folder = DataFolder(data_dir)

@@ -1,6 +1,5 @@
 """The commands that look after an installation's databases."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
@@ -57,7 +56,6 @@ def restore(
             for app, url in urls.items():
                 typer.echo(f"{app}: {address(url).set(query={})}")
             typer.confirm("Replace everything in these databases?", abort=True)
-        os.umask(0o077)
         _tell(backups.restore(urls, file, with_demo=not without_demo), f"Restored from {file}.")
 
 

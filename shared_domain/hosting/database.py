@@ -62,6 +62,13 @@ def _set_up_sqlite(connection: Any, _record: Any) -> None:
             time.sleep(0.01)
 
 
+def _check_foreign_keys(connection: Any, record: Any, _proxy: Any) -> None:
+    """As PostgreSQL does, so that what works on one database works on the other."""
+    if not record.info.get("checks_keys"):
+        connection.execute("PRAGMA foreign_keys=ON")
+        record.info["checks_keys"] = True
+
+
 def _set_up_postgres(connection: Any, _record: Any) -> None:
     connection.execute(_POSTGRES_SESSION)
     connection.commit()
@@ -97,6 +104,8 @@ class Database:
         # The ping replaces connections that a restart of the server has cut.
         self.engine = create_engine(self.address, hide_parameters=True, pool_pre_ping=not self.is_sqlite)
         event.listen(self.engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
+        if self.is_sqlite:
+            event.listen(self.engine, "checkout", _check_foreign_keys)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -120,6 +129,10 @@ class Database:
             connection = session.connection()
             try:
                 if self.is_sqlite:
+                    if scope == MIGRATIONS:
+                        # Altering a table drops its old copy, which would count as deleting its rows.
+                        connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                        connection.info["checks_keys"] = False
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                 else:
                     connection.execute(select(func.pg_advisory_xact_lock(lock_key(scope))))
