@@ -1,0 +1,73 @@
+"""Real processes for tests: starting them, reading what they print, and asking them over HTTP."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, contextmanager, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+from random import SystemRandom
+
+CHECKOUT = Path(__file__).parents[2]
+ROOTDESK = (sys.executable, "-c", "from root_host.cli import app; app()")
+
+
+def free_ports(count):
+    """In a row, and below those that the system hands out by itself."""
+    while True:
+        first = SystemRandom().randrange(10_000, 30_000)
+        with suppress(OSError), ExitStack() as probes:
+            for port in range(first, first + count):
+                probes.enter_context(socket.create_server(("127.0.0.1", port)))
+            return range(first, first + count)
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def get(port, path, host=None):
+    """The status and the text, or nothing if no one listens."""
+    with suppress(ConnectionError), closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        connection.request("GET", path, headers={"Host": host} if host else {})
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+    return None
+
+
+def environment(settings=None):
+    return {name: value for name, value in os.environ.items() if "ROOTDESK_" not in name} | (settings or {})
+
+
+class Program(subprocess.Popen):
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def prints(self, text):
+        until(lambda: text in self.output or self.poll() is not None)
+        assert text in self.output, self.output
+
+
+@contextmanager
+def program(log, command, settings=None, cwd=CHECKOUT):
+    with log.open("w") as output:
+        process = Program(command, env=environment(settings), cwd=cwd, stdout=output, stderr=output)
+    process.log = log
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def rootdesk(*arguments, settings=None, typed=""):
+    command = [*ROOTDESK, *map(str, arguments)]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "timeout": 120}
+    return subprocess.run(command, env=environment(settings), input=typed, **options)
