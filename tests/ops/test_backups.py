@@ -62,7 +62,7 @@ def test_an_installation_moves_to_postgresql_and_back_with_every_row(postgres, t
         assert sum(map(len, contents(old[app]).values())) == saved[app] > 60
     for urls in (new, back):
         with started("customers", urls["customers"]) as service:
-            assert found(service, "customer", "lovel") == (1, ["Ada Lovelace"])
+            assert found(service, "customers", "lovel") == (1, ["Ada Lovelace"])
             assert add_customer(service, "next") == deleted + 1
 
 
@@ -88,8 +88,8 @@ def test_a_running_app_is_backed_up_whole_and_restored_in_place(database_url, tm
         with service.database.read() as session:
             customers = session.exec(select(Customer.id)).all()
             assert sorted(session.exec(select(Note.customer_id))) == sorted(customers)
-        assert found(service, "customer", "before")[0] == 1
-        assert found(service, "customer", "after")[0] == 0
+        assert found(service, "customers", "before")[0] == 1
+        assert found(service, "customers", "after")[0] == 0
         assert add_customer(service, "later") == last + 1
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 

@@ -24,7 +24,7 @@ def start_at_the_same_moment(url, barrier):
     declared("customers")
     barrier.wait(60)
     with started("customers", url, demo=True) as service:
-        return found(service, "customer", "lovelace")[0]
+        return found(service, "customers", "lovelace")[0]
 
 
 def test_nodes_that_start_at_once_migrate_and_seed_once(database_url):

@@ -34,13 +34,13 @@ def both(postgres, tmp_path_factory):
 @example("\\")
 @example("a\x00")
 def test_any_query_finds_the_same_rows(both, query):
-    one, other = (found(service, "customer", query) for service in both)
+    one, other = (found(service, "customers", query) for service in both)
     assert one == other
 
 
 @pytest.mark.parametrize(("query", "name"), [("MULLER zoe", "Zoë Müller"), ("李", "李雷"), ("%", "100% a_b")])
 def test_postgresql_finds_what_was_meant(both, query, name):
-    assert found(both[1], "customer", query) == (3, [name] * 3)
+    assert found(both[1], "customers", query) == (3, [name] * 3)
 
 
 def test_postgresql_has_a_trigram_index_that_serves_the_query(both):

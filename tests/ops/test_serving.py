@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from root_host.launcher.serving import serve
-from shared_domain.hosting.settings import BadSettings
+from shared_domain.hosting.settings import BadSettings, Hosted
+from shared_domain.hosting.web import application
 from tests.harness.postgres import Postgres
 from tests.ops.programs import free_ports, get, program
 from tests.ops.shop import declared, started
@@ -89,7 +90,7 @@ def test_a_database_that_once_had_the_demo_is_refused_in_public(public, database
     with started("cases", database_url, demo=True):
         public(CASES_DATABASE_URL=database_url)
     with pytest.raises(BadSettings, match="holds the demo workspace"):
-        declared("cases").asgi()
+        application(Hosted.read("cases"), [], [], dict, None)
 
 
 @pytest.mark.parametrize(("scheme", "cause"), [("http", "must use https"), ("https", "only on loopback")])
