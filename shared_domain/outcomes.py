@@ -9,6 +9,7 @@ from shared_domain.schemas import Json
 from shared_domain.snapshots import MAX_RECORDS, Snapshot
 
 MAX_RESULT_BYTES = 1_000_000
+COLLEAGUE_SECONDS = 7 * 24 * 3600
 
 Assurance = Literal["click", "password", "passkey"]
 
@@ -22,6 +23,8 @@ class Receipt(BaseModel):
     id: str
     summary: str
     proposer: str
+    # Who saved the form, where a colleague then had to approve it.
+    requester: str | None = None
     approver: str
     assurance: Assurance
     edits: dict[str, Edit] = {}
@@ -52,5 +55,7 @@ class Outcome(BaseModel):
     result: Json | None = None
     receipt: Receipt | None = None
     question: str | None = None
+    # The operator has done their part, and the window is free: it waits on an approver.
+    colleague: bool = False
     expires_in: float | None = None
     error: Fault | None = None

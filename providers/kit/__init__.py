@@ -1,10 +1,11 @@
 """What any provider is built on. These names are its public API."""
 
-from providers.kit.changes import Change, Effect, create, delete, insert_many, quietly, update
+from providers.kit.changes import Change, Effect, create, delete, insert_many, lasting, quietly, update
 from providers.kit.context import Context
 from providers.kit.entities import Entity, Filter
 from providers.kit.inputs import Amount, Input, LongText, OptionalLongText, OptionalText, Own, Text
 from providers.kit.provider import Provider
+from providers.kit.reversal import Done
 from providers.kit.rows import Record, Row, json_field, money_field
 from providers.kit.search import fold
 from shared_domain.codes import Code, Refused
@@ -19,6 +20,7 @@ __all__ = [
     "Change",
     "Code",
     "Context",
+    "Done",
     "Effect",
     "Entity",
     "Filter",
@@ -39,6 +41,7 @@ __all__ = [
     "fold",
     "insert_many",
     "json_field",
+    "lasting",
     "money_field",
     "quietly",
     "to_major",

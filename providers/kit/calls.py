@@ -17,6 +17,7 @@ from shared_domain.claims import Ticket
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import SETTLE
 from shared_domain.outcomes import Outcome, Result, Row
+from shared_domain.roles import require
 
 AGENT_ROWS = 10
 
@@ -39,14 +40,21 @@ def _contracted(context: Context, ticket: Ticket) -> Tool:
     tool = context.app.tools.get(ticket.tool)
     if tool is None or not tool.offered or tool.contract.fingerprint != ticket.fingerprint:
         raise Refused(f"{ticket.tool} has changed since the plan was prepared.", Code.TOOL_DRIFT)
+    require(context.person.role, tool.opens_with)
     return tool
 
 
 def _search(context: Context, ticket: Ticket, entity: Entity[Any], form: Input) -> Answer:
-    found = entity.find(context, entity.criteria_of(form))
-    rows = [Row(label=row.label, summary=row.summary) for row in found.rows[:AGENT_ROWS]]
+    criteria = entity.criteria_of(form)
+    page = int(criteria.pop("page", 1))
+    found = entity.find(context, criteria)
+    # The agent's pages are shorter than the window's, which stays on its first.
+    theirs = found if page == 1 else entity.find(context, criteria | {"page": str(page)}, AGENT_ROWS)
+    rows = [
+        Row(label=row.label, summary=row.summary) for row in theirs.rows[:AGENT_ROWS] if theirs.page == page
+    ]
     result = Result(search=found.criteria, total=found.total, more=found.more or None, rows=rows)
-    return _done(ticket, result), screens.listing(entity, found)
+    return _done(ticket, result), screens.listing(context, entity, found)
 
 
 def _select(context: Context, ticket: Ticket, tool: Tool, entity: Entity[Any], form: Input) -> Answer:
@@ -56,10 +64,8 @@ def _select(context: Context, ticket: Ticket, tool: Tool, entity: Entity[Any], f
         raise Refused(f"No {entity.name} matches that search.", Code.NO_MATCH)
     if found.total == 1:
         result = result_of(context, tool, found.rows, "only_match")
-        return _done(ticket, result), screens.listing(entity, found, picked=str(found.rows[0].id))
-    operation = operations.take(context, ticket.key) or _wait(
-        context, ticket, screens.listing(entity, found).place
-    )
+        return _done(ticket, result), screens.listing(context, entity, found, picked=str(found.rows[0].id))
+    operation = operations.take(context, ticket.key) or _wait(context, ticket, f"/{entity.plural}")
     noun = f"the {entity.plural}" if tool.many else f"one {entity.name}"
     operation.question = operation.question or f"Pick {noun} from {found.total}{'+' * found.more} matches"
     return _standing(context, operation)
@@ -121,9 +127,9 @@ def _settle(context: Context, ticket: Ticket, showing: str | None) -> Answer:
     # Root settles only what it has sent, so an unknown key is a call that may yet arrive.
     unknown = operation is None
     operation = operation or operations.add(context, ticket.key, "", "waiting", agent=ticket.agent)
-    if operation.is_open and (unknown or ticket.arguments.get("withdraw")):
+    if operation.is_awaited and (unknown or ticket.arguments.get("withdraw")):
         tool = context.app.tools.get(operation.tool)
-        if ticket.arguments.get("keep") and tool and tool.kind == "write":
+        if ticket.arguments.get("keep") and operation.is_open and tool and tool.kind == "write":
             operation.touched = True
         operations.end(context, operation, "withdrawn")
     context.session.commit()

@@ -1,17 +1,22 @@
 """What a write proposes. A provider describes a change; only the kit carries it out."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from types import SimpleNamespace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic_core import to_jsonable_python
 from sqlalchemy import insert
 
 from providers.kit.context import Context
-from providers.kit.rows import Row
+from providers.kit.rows import Row, parents_of
+from shared_domain.outcomes import Assurance
 from shared_domain.schemas import Json
+from shared_domain.snapshots import Ref
+
+if TYPE_CHECKING:
+    from providers.kit.operations import Operation
 
 BOOKKEEPING = frozenset({"id", "workspace", "version", "created_at", "search_text"})
 
@@ -23,6 +28,7 @@ class Effect:
     values: dict[str, Any] = field(default_factory=dict)
     # Left out of the preview: a timeline entry, say, or what a consequence already tells.
     quiet: bool = False
+    lasting: bool = False
 
 
 def create(row: Row, /, **links: Row) -> Effect:
@@ -42,10 +48,19 @@ def delete(row: Row) -> Effect:
 
 
 def quietly(effect: Effect) -> Effect:
-    return Effect(effect.action, effect.row, effect.values, quiet=True)
+    return replace(effect, quiet=True)
+
+
+def lasting(effect: Effect) -> Effect:
+    """Bookkeeping, such as a counter: no preview shows it or goes stale over it, and Undo leaves it."""
+    return replace(effect, quiet=True, lasting=True)
 
 
 class Change:
+    # For the kit's own writes: what follows the effects, or what happens in their place.
+    then: Callable[["Operation"], None] | None = None
+    instead: Callable[["Operation", Assurance], None] | None = None
+
     def __init__(
         self,
         *effects: Effect,
@@ -56,17 +71,19 @@ class Change:
         total: str = "",
         approval: bool = False,
         place: str = "",
+        erases: Sequence[Row | Ref[Any]] = (),
     ) -> None:
         """`summary` goes on the receipt. `refused` is each left-out row's label and the reason.
 
-        `place` is the page to show after saving, if not that of the record.
+        `place` is the page to show after saving, if not that of the record. The app's history loses its
+        copies of whatever `erases` names, and of the rows that such a change deletes.
         """
-        self.place = place
+        self.place, self.erases = place, erases
         self.effects, self.summary, self.total, self.approval = effects, summary, total, approval
         self.consequences, self.warnings, self.refused = list(consequences), list(warnings), list(refused)
 
 
-def _derive(context: Context, model: type[Row], row: Any) -> None:
+def derive(context: Context, model: type[Row], row: Any) -> None:
     """Fill in the columns that follow from the others."""
     for name in context.app.snapshot_columns(model):
         snapshot = getattr(row, name)
@@ -79,32 +96,62 @@ def _values(row: Row, names: Iterable[str]) -> Json:
     return {name: to_jsonable_python(getattr(row, name)) for name in names if name != "search_text"}
 
 
+def _fill(context: Context, effect: Effect) -> None:
+    for name, value in effect.values.items():
+        setattr(effect.row, name, value.id if isinstance(value, Row) else value)
+    derive(context, type(effect.row), effect.row)
+
+
+def would_create(context: Context, change: Change) -> list[Json]:
+    added = [effect for effect in change.effects if effect.action == "create"]
+    for effect in added:
+        _fill(context, effect)
+    rows = [effect.row for effect in added]
+    return [{"table": row.__tablename__, "values": _values(row, type(row).model_fields)} for row in rows]
+
+
+def _note(done: dict[int, Json], effect: Effect, before: Json | None, after: Json | None) -> None:
+    """Keep one entry a row: what it held first, and what it holds last."""
+    row = effect.row
+    earlier = done.pop(id(row), None) if after is None else done.get(id(row))
+    if earlier:
+        before = None if earlier["before"] is None else (before or {}) | earlier["before"]
+        after = None if after is None else earlier["after"] | after
+    done[id(row)] = {
+        "table": row.__tablename__,
+        "id": row.id,
+        "parents": [[parent.__tablename__, getattr(row, name)] for name, parent in parents_of(type(row))],
+        "before": before,
+        "after": after,
+        "quiet": effect.quiet,
+    }
+
+
 def apply(context: Context, change: Change) -> list[Json]:
     """Carry out a change in the open transaction, and say what each row held before and after."""
-    session, done = context.session, []
-    raised: set[int] = set()
+    session = context.session
+    done: dict[int, Json] = {}
     for effect in change.effects:
-        row, model = effect.row, type(effect.row)
-        names = effect.values if effect.action == "update" else model.model_fields
+        row = effect.row
+        names = effect.values if effect.action == "update" else type(row).model_fields
         before = None if effect.action == "create" else _values(row, names)
         if effect.action == "create":
             row.workspace = context.person.workspace
             session.add(row)
         elif row.workspace != context.person.workspace:
             raise PermissionError("A change may touch only rows of its own workspace.")
-        elif id(row) not in raised:
+        elif id(row) not in done and effect.action == "update":
             row.version += 1
-        raised.add(id(row))
         if effect.action == "delete":
             session.delete(row)
         else:
-            for name, value in effect.values.items():
-                setattr(row, name, value.id if isinstance(value, Row) else value)
-            _derive(context, model, row)
+            _fill(context, effect)
+        # One at a time, so that rows reach the database in the order that their keys need.
         session.flush()
-        after = None if effect.action == "delete" else _values(row, names)
-        done.append({"table": model.__tablename__, "id": row.id, "before": before, "after": after})
-    return done
+        if not effect.lasting:
+            _note(done, effect, before, None if effect.action == "delete" else _values(row, names))
+    context.announce()
+    return list(done.values())
 
 
 def insert_many(context: Context, model: type[Row], rows: Iterable[Json], batch: int = 2000) -> None:
@@ -118,5 +165,6 @@ def insert_many(context: Context, model: type[Row], rows: Iterable[Json], batch:
     source = iter(rows)
     while chunk := [SimpleNamespace(**defaults | values) for values in islice(source, batch)]:
         for row in chunk:
-            _derive(context, model, row)
+            derive(context, model, row)
         context.session.connection().execute(insert(model), [vars(row) for row in chunk])
+    context.announce()

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from providers.kit.rows import Row
+from providers.kit import pulse
+from providers.kit.referrals import Request
+from providers.kit.rows import Row, revived
 from shared_domain.claims import Launch
 from shared_domain.codes import Code, Refused
 from shared_domain.hosting.database import Database
 from shared_domain.hosting.formats import Formats
 
 if TYPE_CHECKING:
+    from providers.kit.operations import Operation
     from providers.kit.provider import Provider
 
 R = TypeVar("R", bound=Row)
@@ -35,6 +38,8 @@ class Context:
     database: Database
     session: Session
     person: Launch
+    # The operation whose change is being worked out.
+    proposing: "Operation | None" = None
 
     @cached_property
     def now(self) -> datetime:
@@ -44,6 +49,15 @@ class Context:
         """Wait for the workspace's other writers. The kit does this before it runs a write."""
         self.database.lock(self.session, self.person.workspace)
         self.__dict__.pop("now", None)
+
+    def announce(self) -> None:
+        """Have open windows redraw once this transaction commits."""
+        pulse.raise_beat(self.session, self.person.workspace)
+
+    @property
+    def requester(self) -> str:
+        """The name of who asked for the write. `person` is whoever saves it, who may be an approver."""
+        return self.proposing.operator_name if self.proposing else self.person.name
 
     @cached_property
     def formats(self) -> Formats:
@@ -67,6 +81,17 @@ class Context:
     def by_id(self, model: type[R], ids: Iterable[object]) -> list[R]:
         """Those that still exist, oldest first."""
         return self.all(model, col(model.id).in_([row_id(each) for each in ids]))
+
+    def pending(self, model: type[R]) -> list[R]:
+        """The unsaved rows that other requests would add, if approved."""
+        own = self.proposing.key if self.proposing else ""
+        others = self.all(
+            Request, Request.status == "Pending", Request.expires_at > self.now, Request.key != own
+        )
+        added = [each for request in others for each in request.creates]
+        return [
+            model(**revived(model, each["values"])) for each in added if each["table"] == model.__tablename__
+        ]
 
     def get(self, model: type[R], id_: object) -> R:
         row = self.session.get(model, row_id(id_))

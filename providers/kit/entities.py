@@ -56,6 +56,8 @@ class Entity(Generic[R]):
     card: Callable[[R, Context], Card] | None = None
     details: Callable[[R, Context], BaseModel] | None = None
     page: Callable[[R, Context], Mapping[str, Any]] | None = None
+    listing: Callable[[Criteria, Context], Mapping[str, Any]] | None = None
+    label: str = ""
 
     @property
     def type(self) -> str:
@@ -66,8 +68,12 @@ class Entity(Generic[R]):
         return self.type.partition(".")[2]
 
     @property
+    def words(self) -> str:
+        return self.plural.replace("_", " ")
+
+    @property
     def title(self) -> str:
-        return self.plural.replace("_", " ").capitalize()
+        return self.label or self.words.capitalize()
 
     @cached_property
     def search_input(self) -> Any:

@@ -1,10 +1,11 @@
 """A write's form: its values as they stand, and the change that they would make."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from pydantic_core import to_jsonable_python
+from pydantic_core import to_json, to_jsonable_python
 
 from providers.kit.changes import Change
 from providers.kit.context import Context
@@ -15,6 +16,7 @@ from providers.kit.tools import InvalidFields, Tool
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import digest
 from shared_domain.outcomes import Edit
+from shared_domain.roles import allows
 from shared_domain.schemas import Json
 
 
@@ -43,6 +45,24 @@ class Form:
         self.context, self.operation = context, operation
         self.tool: Tool = tool
 
+    @property
+    def is_referred(self) -> bool:
+        """Whether Save only asks a colleague."""
+        return self.tool.needs == "approve" and not allows(self.context.person.role, "approve")
+
+    def needs_approval(self, proposal: Proposal | None) -> bool:
+        """Whether Save takes a password or passkey."""
+        if self.is_referred:
+            return False
+        if self.tool.approval or self.tool.needs == "approve":
+            return True
+        if not proposal:
+            return False
+        change, entities = proposal.change, self.context.app.entities_by_model
+        gone: list[Any] = [effect.row for effect in change.effects if effect.action == "delete"]
+        whole = any((entity := entities.get(type(row))) and entity.listed and not row.home for row in gone)
+        return change.approval or bool(change.erases) or whole
+
     def _start(self, slot: Slot) -> Any:
         operation = self.operation
         return operation.proposed.get(slot.name, operation.held.get(slot.name, slot.default))
@@ -52,7 +72,8 @@ class Form:
         if value is None:
             return "false" if slot.widget == "boolean" else ""
         if slot.widget == "decimal":
-            return self.context.formats.typed(Decimal(str(value)))
+            with suppress(InvalidOperation):
+                return self.context.formats.typed(Decimal(str(value)))
         return str(value).lower() if isinstance(value, bool) else str(value).replace("\r\n", "\n")
 
     def text(self, slot: Slot) -> str:
@@ -79,7 +100,7 @@ class Form:
         """Keep what differs from the starting values."""
         entered = dict(self.operation.entered)
         for name, slot in self.tool.slots.items():
-            if name in texts and not slot.is_record:
+            if name in texts and slot.widget not in ("record", "hidden"):
                 entered.pop(name, None)
                 if texts[name] != self._start_text(slot):
                     entered[name] = texts[name]
@@ -103,21 +124,18 @@ class Form:
 
     def hold(self) -> None:
         """Note what the edited record holds, so that a colleague's later change is not taken for an edit."""
-        if edits := self.tool.edits:
-            values = {edits: self._record_value(self.tool.slots[edits])}
-            self.operation.held = to_jsonable_python(self.tool.defaults(self.context, values))
+        edits = self.tool.edits
+        values = {edits: self._record_value(self.tool.slots[edits])} if edits else {}
+        self.operation.held = to_jsonable_python(self.tool.defaults(self.context, values))
 
-    def _values(self) -> Json:
+    def values(self) -> Json:
         values, problems = {}, {}
         for name, slot in self.tool.slots.items():
             value = self.operation.entered.get(name, self._start(slot))
-            if name in self.operation.entered and isinstance(value, str):
+            typed = name in self.operation.entered and self.operation.is_open
+            if typed and value and slot.widget == "decimal":
                 try:
-                    value = (
-                        str(self.context.formats.parse(value))
-                        if slot.widget == "decimal" and value
-                        else value
-                    )
+                    value = str(self.context.formats.parse(value))
                 except ValueError:
                     problems[name] = (
                         f"Write an amount such as {self.context.formats.typed(Decimal('1234.50'))}"
@@ -129,11 +147,12 @@ class Form:
         return values
 
     def propose(self) -> Proposal:
-        values = self._values()
+        values, self.context.proposing = self.values(), self.operation
         parsed = self.tool.parse(self.context, values)
         change = self.tool.change(self.context, parsed)
         preview = preview_of(self.context, change, self.tool.slots)
-        return Proposal(parsed, change, preview, digest(to_jsonable_python(values)))
+        # As text, since a whole number may be too large for the canonical form.
+        return Proposal(parsed, change, preview, digest(to_json(values).decode()))
 
     def changed_since(self) -> list[str]:
         """The labels of this app's records that are no longer as the form first saw them."""
@@ -156,7 +175,8 @@ class Form:
                     if fresh := [entity.snapshot(self.context, row).model_dump(mode="json") for row in rows]:
                         values[name] = fresh if slot.many else fresh[0]
             setattr(self.operation, part, values)
-        self.hold()
+        with suppress(Refused):
+            self.hold()
 
     def edits(self) -> dict[str, Edit]:
         """How the person changed what the agent proposed."""
@@ -169,7 +189,7 @@ class Form:
 
         if not self.operation.agent:
             return {}
-        saved = self._values()
+        saved = self.values()
         return {
             name: Edit(proposed=brief(slot, self._start(slot)), saved=brief(slot, saved.get(name)))
             for name, slot in self.tool.slots.items()

@@ -97,7 +97,7 @@ class Slot:
             return "record"
         if "enum" in self.schema:
             return "select"
-        if self.schema.get("format") in ("date", "decimal", "email"):
+        if self.schema.get("format") in ("date", "decimal", "email", "hidden"):
             return str(self.schema["format"])
         if self.schema.get("type") in ("boolean", "integer"):
             return str(self.schema["type"])

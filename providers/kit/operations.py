@@ -1,26 +1,37 @@
 """The operation: one row that is a wait, its preview's values, its receipt and its activity entry.
 
-A row leaves `waiting` or `draft` once, under the workspace's lock, and never changes state again.
+A row ends once, under the workspace's lock, and never changes state again.
 """
 
-from datetime import datetime
-from typing import Any
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel, col, select
 
+from providers.kit import mentions
 from providers.kit.context import Context
+from providers.kit.referrals import Request
+from providers.kit.rows import json_field
 from shared_domain.codes import Code, Fault, Refused, fault
+from shared_domain.hosting.logs import log
 from shared_domain.outcomes import Outcome, Receipt, Result
 from shared_domain.schemas import Json
 
+if TYPE_CHECKING:
+    from providers.kit.provider import Provider
+
+RETENTION_DAYS = 90
 OPEN = ("waiting", "draft")
+UNENDED = (*OPEN, "pending")
+_DECIDED = {"saved": "Approved", "rejected": "Declined", "expired": "Expired"}
 
 
 class Operation(SQLModel, table=True):
     __table_args__ = (
         Index(None, "workspace", "operator", "state"),
-        Index(None, "workspace", "state", "ended_at"),
+        Index(None, "workspace", "state", "ended_at", "key"),
+        Index(None, "workspace", "expires_at"),
     )
 
     key: str = Field(primary_key=True)
@@ -31,20 +42,29 @@ class Operation(SQLModel, table=True):
     agent: str | None = None
     tool: str
     fingerprint: str = ""
-    # draft or waiting; then saved, picked, rejected, expired, withdrawn or failed.
+    is_write: bool = False
+    # draft or waiting; perhaps pending, on a colleague; then saved, picked, approved, rejected,
+    # expired, withdrawn or failed.
     state: str
     question: str = ""
+    receipt: Receipt | None = json_field(Receipt, default=None)
+    undoable: bool = False
+    undone_by: str = ""
+    mentions: str = ""
     # The form's values, in rising order: the edited record's, the proposed ones, the person's.
     held: Json = Field(default_factory=dict, sa_type=JSON)
     proposed: Json = Field(default_factory=dict, sa_type=JSON)
     entered: Json = Field(default_factory=dict, sa_type=JSON)
     # The form holds a person's work, which must outlive the wait.
     touched: bool = False
+    # Nothing more can be typed into it.
+    closed: bool = False
     outcome: Json = Field(default_factory=dict, sa_type=JSON)
     changes: list[Json] = Field(default_factory=list, sa_type=JSON)
     # The page to show once it has ended.
     place: str = "/"
     created_at: datetime
+    # When the wait runs out or, once it has ended, when it is pruned.
     expires_at: datetime | None = None
     ended_at: datetime | None = None
 
@@ -53,8 +73,20 @@ class Operation(SQLModel, table=True):
         return self.state in OPEN
 
     @property
-    def receipt(self) -> Receipt | None:
-        return Receipt.model_validate(self.outcome["receipt"]) if "receipt" in self.outcome else None
+    def is_awaited(self) -> bool:
+        return self.state in ("waiting", "pending")
+
+    def mentioned(self, app: "Provider") -> set[str]:
+        return set(mentions.within(app, [self.proposed, self.entered, self.outcome, self.changes]))
+
+    def forget_form(self) -> None:
+        self.held, self.proposed, self.entered, self.closed = {}, {}, {}, True
+
+
+def load(context: Context, key: str) -> Operation | None:
+    """Anyone's in the workspace."""
+    operation = context.session.get(Operation, key)
+    return operation if operation and operation.workspace == context.person.workspace else None
 
 
 def find(context: Context, key: str) -> Operation | None:
@@ -68,23 +100,22 @@ def take(context: Context, key: str) -> Operation | None:
     """Lock, then find the operation as it stands on the database's clock."""
     context.lock()
     operation = find(context, key)
-    if (
-        operation
-        and operation.state == "waiting"
-        and operation.expires_at
-        and operation.expires_at <= context.now
-    ):
-        end(
-            context,
-            operation,
-            "expired",
-            error=fault(Code.NO_RESPONSE, "The operator did not answer in time."),
-        )
+    if operation and operation.is_awaited and operation.expires_at and operation.expires_at <= context.now:
+        expire(context, operation)
     return operation
 
 
+def expire(context: Context, operation: Operation) -> None:
+    message = (
+        "No approver decided in time."
+        if operation.state == "pending"
+        else "The operator did not answer in time."
+    )
+    end(context, operation, "expired", error=fault(Code.NO_RESPONSE, message))
+
+
 def add(context: Context, key: str, tool: str, state: str, **values: Any) -> Operation:
-    person = context.person
+    person, declared = context.person, context.app.tools.get(tool)
     operation = Operation(
         key=key,
         workspace=person.workspace,
@@ -92,6 +123,7 @@ def add(context: Context, key: str, tool: str, state: str, **values: Any) -> Ope
         operator_name=person.name,
         tool=tool,
         state=state,
+        is_write=not declared or declared.kind == "write",
         created_at=context.now,
         **values,
     )
@@ -109,6 +141,11 @@ def pending(context: Context) -> list[Operation]:
     return sorted(found, key=lambda each: each.created_at, reverse=True)
 
 
+def run_of(key: str) -> str:
+    """For logs. A step's key is its run's id and its position."""
+    return key.rpartition("-")[0]
+
+
 def heir_key(key: str) -> str:
     return f"{key}-own"
 
@@ -116,10 +153,24 @@ def heir_key(key: str) -> str:
 def heir(context: Context, operation: Operation) -> Operation:
     """The person's own draft of an agent's form that has ended. Saving it is no part of the run."""
     key = heir_key(operation.key)
-    values = {
-        name: getattr(operation, name) for name in ("fingerprint", "question", "held", "proposed", "entered")
-    }
-    return find(context, key) or add(context, key, operation.tool, "draft", touched=True, **values)
+    # It may have been added since the last flush.
+    context.session.flush()
+    if not (draft := load(context, key)):
+        kept = ("workspace", "operator", "operator_name", "tool", "question", "held", "proposed", "entered")
+        values = {name: getattr(operation, name) for name in kept}
+        context.session.add(
+            draft := Operation(key=key, state="draft", touched=True, created_at=context.now, **values)
+        )
+    return draft
+
+
+def _close_request(context: Context, operation: Operation, state: str) -> None:
+    if request := context.first(Request, Request.key == operation.key):
+        request.creates = []
+        if request.status == "Pending":
+            request.status, request.version = _DECIDED.get(state, "Withdrawn"), request.version + 1
+            request.decider = context.person.name if state == "saved" else ""
+            context.announce()
 
 
 def end(
@@ -131,22 +182,34 @@ def end(
     result: Result | None = None,
     receipt: Receipt | None = None,
 ) -> None:
-    assert operation.is_open
-    outcome = Outcome(
-        key=operation.key,
-        state="done" if result else "failed" if error else "withdrawn",
-        result=result and result.model_dump(mode="json", exclude_defaults=True),
-        receipt=receipt,
-        error=error,
+    assert operation.state in UNENDED
+    referred = operation.state == "pending"
+    if referred:
+        _close_request(context, operation, state)
+    operation.outcome = {"state": "done" if result else "failed" if error else "withdrawn"}
+    if answer := result or error:
+        operation.outcome["result" if result else "error"] = answer.model_dump(
+            mode="json", exclude_defaults=True
+        )
+    operation.state, operation.ended_at, operation.receipt = state, context.now, receipt
+    operation.expires_at = context.now + timedelta(days=RETENTION_DAYS)
+    operation.mentions = " ".join(operation.mentioned(context.app))
+    log.info(
+        "operation ended", run=operation.agent and run_of(operation.key), tool=operation.tool, state=state
     )
-    operation.state, operation.ended_at = state, context.now
-    operation.outcome = outcome.model_dump(mode="json", exclude_defaults=True)
-    if operation.touched and state not in ("saved", "rejected"):
+    # Otherwise the person may still be typing in it.
+    if referred or state not in ("expired", "withdrawn", "failed"):
+        operation.forget_form()
+    elif operation.touched:
         heir(context, operation)
 
 
 def outcome_of(context: Context, operation: Operation) -> Outcome:
-    if not operation.is_open:
-        return Outcome.model_validate(operation.outcome)
+    key = operation.key
+    if operation.state not in UNENDED:
+        return Outcome(key=key, receipt=operation.receipt, **operation.outcome)
     left = ((operation.expires_at or context.now) - context.now).total_seconds()
-    return Outcome(key=operation.key, state="waiting", question=operation.question, expires_in=left)
+    colleague = operation.state == "pending"
+    return Outcome(
+        key=key, state="waiting", question=operation.question, colleague=colleague, expires_in=left
+    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from providers.kit.changes import BOOKKEEPING, Change, Effect
 from providers.kit.context import Context
-from providers.kit.rows import Row, is_money
+from providers.kit.rows import Row, is_money, title_of
 from shared_domain.contracts import digest
 
 
@@ -23,6 +23,10 @@ class Section:
     action: str
     label: str
     lines: list[Line]
+
+    @property
+    def verb(self) -> str:
+        return {"create": "Add", "update": "Change"}.get(self.action, self.action.capitalize())
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Preview:
                 f"{line.label}: {line.after if line.before is None else f'{line.before} → {line.after}'}"
                 for line in section.lines
             ]
-            pairs.append((f"{section.action.capitalize()} {section.label}", "\n".join(parts)))
+            pairs.append((f"{section.verb} {section.label}", "\n".join(parts)))
         pairs += [("Also", text) for text in (*self.warnings, *self.consequences)]
         return pairs + [(f"Left out: {label}", reason) for label, reason in self.refused]
 
@@ -75,15 +79,19 @@ def _section(context: Context, effect: Effect, on_form: Collection[str]) -> Sect
             continue
         before = None if is_new else _text(context, row, name, getattr(row, name), currency)
         after = _text(context, row, name, value, values.get("currency", currency))
-        lines.append(Line(fields[name].title or name.replace("_", " ").capitalize(), before, after))
-    return Section(effect.action, row.label, lines)
+        lines.append(Line(title_of(type(row), name), before, after))
+    return Section("restore" if is_new and row.id else effect.action, row.label, lines)
 
 
 def preview_of(context: Context, change: Change, on_form: Collection[str] = ()) -> Preview:
     """A new row's values that stand on the form itself are not repeated."""
     sections = [_section(context, effect, on_form) for effect in change.effects if not effect.quiet]
     sections = [section for section in sections if section.lines or section.action != "update"]
-    touched = [[type(each.row).__name__, each.row.id, each.row.version] for each in change.effects]
+    touched = [
+        [type(each.row).__name__, each.row.id, each.row.version]
+        for each in change.effects
+        if not each.lasting
+    ]
     words = [[asdict(section) for section in sections], change.consequences, change.refused, change.total]
     return Preview(
         sections, change.consequences, change.warnings, change.refused, change.total, digest([words, touched])

@@ -10,13 +10,15 @@ from pydantic import BaseModel, Field, create_model
 
 from providers.kit.changes import Change
 from providers.kit.context import Context
-from providers.kit.entities import Entity, Filter
+from providers.kit.entities import Criteria, Entity, Filter
 from providers.kit.inputs import Input, Own, entity_of_ref
 from providers.kit.rows import Record, Row
 from providers.kit.tools import Tool
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import Kind
 from shared_domain.manifest import Manifest
+from shared_domain.roles import Permission
+from shared_domain.schemas import Json
 from shared_domain.snapshots import MAX_RECORDS, Card
 
 if TYPE_CHECKING:
@@ -53,9 +55,19 @@ def _snapshot_columns(model: type[Row]) -> list[str]:
 class Provider:
     snapshot_columns = staticmethod(_snapshot_columns)
 
-    def __init__(self, manifest: Manifest, package: str, *, supports: Sequence[str] = PROFILE) -> None:
-        """`package` holds the `migrations`, `templates` and `static` folders."""
-        self.manifest, self.package, self.supports = manifest, package, supports
+    def __init__(
+        self,
+        manifest: Manifest,
+        package: str,
+        *,
+        supports: Sequence[str] = PROFILE,
+        requests: str = "Requests",
+    ) -> None:
+        """`package` holds the `migrations`, `templates` and `static` folders.
+
+        `requests` names the tab that lists the writes which need an approver, if there are any.
+        """
+        self.manifest, self.package, self.supports, self.requests = manifest, package, supports, requests
         self.id, self.label = manifest.id, manifest.label
         self.entities: dict[str, Entity[Any]] = {}
         self.entities_by_model: dict[type[Row], Entity[Any]] = {}
@@ -72,18 +84,21 @@ class Provider:
         search: Sequence[str],
         filters: Mapping[str, Any] | None = None,
         plural: str = "",
+        title: str = "",
         icon: str = "",
         many: bool = False,
         listed: bool = True,
         card: Callable[[R, Context], Card] | None = None,
         details: Callable[[R, Context], BaseModel] | None = None,
         page: Callable[[R, Context], Mapping[str, Any]] | None = None,
+        listing: Callable[[Criteria, Context], Mapping[str, Any]] | None = None,
     ) -> Entity[R]:
         """Declare a kind of record, with its list, its page and the tools to search, select and open it.
 
         `many` adds the plural select and open. `card` builds the shared fields where they are not
-        just the row's attributes, `details` adds to what `open` gives, and `page` to what the
-        record's template sees. An entity that is not `listed` gets no tab.
+        just the row's attributes, `details` adds to what `open` gives, `page` to what the
+        record's template sees, and `listing` to what the list's sees. `title` names its tab; one that is
+        not `listed` gets none.
         """
         owner, _, name = shares.entity.partition(".")
         if owner != self.id:
@@ -92,7 +107,9 @@ class Provider:
             key: each if isinstance(each, Filter) else Filter(each) for key, each in (filters or {}).items()
         }
         plural, icon = plural or f"{name}s", icon or self.manifest.icon
-        entity = Entity(model, shares, search, exact, plural, icon, many, listed, card, details, page)
+        entity = Entity(
+            model, shares, search, exact, plural, icon, many, listed, card, details, page, listing, title
+        )
         self.entities[plural] = self.entities_by_model[model] = entity
 
         def add(kind: Kind, noun: str, description: str, input_: Any) -> None:
@@ -122,17 +139,37 @@ class Provider:
         approval: bool = False,
         tool: bool = True,
         title: str = "",
+        needs: Permission = "write",
+        undo: bool = True,
+        defaults: Callable[[Context], Json] | None = None,
     ) -> Callable[[Writer], Writer]:
         """Declare a form and its tool from a function `(form[, context]) -> Change`.
 
         The step gives the record, or with `many` the records, of `gives` that the change touches.
         `edits` names the field whose record supplies the other fields' starting values. `approval`
-        asks for a password or passkey. With `tool=False` only a person can use it.
+        asks for a password or passkey. With `tool=False` only a person can use it. `needs` is
+        the permission to save it; with "approve", anyone else who may write files a request instead.
+        `defaults` gives the starting values of a form that edits no record.
         """
 
         def declare(function: Writer) -> Writer:
             options: dict[str, Any] = {"edits": edits, "approval": approval, "offered": tool, "label": title}
+            options |= {
+                "needs": needs,
+                "undo": undo,
+                "starting": defaults and (lambda at, _row: defaults(at)),
+            }
             self._declare("write", function, entity=gives, many=many, **options)
+            return function
+
+        return declare
+
+    def undo(self, *writes: Callable[..., Change]) -> Callable[[Writer], Writer]:
+        """Declare how these writes are taken back, with a function `(done, context) -> Change`."""
+
+        def declare(function: Writer) -> Writer:
+            for write in writes:
+                self.tools[write.__name__].reverse = function
             return function
 
         return declare
@@ -175,6 +212,15 @@ class Provider:
         if tool.name in self.tools or tool.name == "settle":
             raise ValueError(f"The name {tool.name} is taken.")
         self.tools[tool.name] = tool
+
+    @property
+    def approves(self) -> bool:
+        """Whether any write needs an approver."""
+        return any(tool.needs == "approve" for tool in self.tools.values())
+
+    def title_of(self, tool: str) -> str:
+        """History outlives the tools that made it."""
+        return self.tools[tool].title if tool in self.tools else tool.replace("_", " ").capitalize()
 
     def entity_of(self, model: type[Row]) -> Entity[Any]:
         return self.entities_by_model[model]

@@ -5,13 +5,17 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
+from sqlalchemy.exc import DBAPIError
 
-from providers.kit import calls, decisions, screens
+from providers.kit import approving, calls, decisions, pulse, saving, screens
 from providers.kit.context import Context
+from providers.kit.operations import run_of
 from providers.kit.service import Service
 from shared_domain.claims import Approval, Challenge, Launch, Parcel, Ticket
 from shared_domain.codes import Code, Refused, explain
 from shared_domain.contracts import TICKET
+from shared_domain.hosting.logs import log, log_failure
+from shared_domain.roles import require
 from shared_domain.schemas import Json
 from shared_domain.seals import BadSeal
 from shared_domain.snapshots import MAX_RECORDS
@@ -36,6 +40,7 @@ class Body(BaseModel):
     ids: list[str] = Field([], max_length=MAX_RECORDS)
     records: dict[str, str] = {}
     parcel: str = ""
+    parcels: dict[str, str] = {}
     basis: Short = ""
     approval: Short = ""
     query: Short = ""
@@ -57,8 +62,23 @@ def handle(service: Service, person: Launch, name: str, body: bytes) -> Json:
         parsed = Body.model_validate_json(body)
     except ValidationError as error:
         raise Refused(explain(error), Code.INVALID_INPUT) from None
-    with service.context(person) as context:
-        return REQUESTS[name](service, context, parsed) | {"edition": service.edition}
+    if b"\\u0000" in body.replace(b"\\\\", b""):
+        raise Refused("Text may not hold a NUL character.", Code.INVALID_INPUT)
+    require(person.role, "read")
+    try:
+        with service.context(person) as context:
+            # Read first, so that a view never claims to be newer than it is.
+            beat = pulse.beat(context.session, person.workspace)
+            reply = REQUESTS[name](service, context, parsed)
+    except DBAPIError as error:
+        message = f"{service.app.label} could not finish: {log_failure(error)}. It is safe to try again."
+        raise Refused(message, Code.PROVIDER_UNAVAILABLE) from None
+    return reply | {"edition": service.edition, "beat": beat}
+
+
+def _act_as(context: Context, role: str) -> None:
+    """A seal that Root made just now outranks the role that the window signed in with."""
+    context.person = context.person.model_copy(update={"role": role})
 
 
 def _ticket(service: Service, context: Context, body: Body) -> Ticket:
@@ -78,12 +98,15 @@ def _ticket(service: Service, context: Context, body: Body) -> Ticket:
 
 @request
 def tools(service: Service, _context: Context, _body: Body) -> Json:
-    return {"tools": service.listing, "supports": service.app.supports}
+    return {"tools": service.listing, "supports": service.app.supports, "approves": service.app.approves}
 
 
 @request
 def call(service: Service, context: Context, body: Body) -> Json:
-    outcome, screen = calls.answer(context, _ticket(service, context, body), body.key)
+    ticket = _ticket(service, context, body)
+    _act_as(context, ticket.role)
+    outcome, screen = calls.answer(context, ticket, body.key)
+    log.info("call", run=run_of(ticket.key), tool=ticket.tool, state=outcome.state)
     shown = service.show(context, screen) if screen else {"banner": service.views.banner(context, body.key)}
     return shown | {"outcome": service.sealer.seal("outcome", outcome)}
 
@@ -99,18 +122,25 @@ def begin(service: Service, context: Context, body: Body) -> Json:
     tool = service.app.tools.get(body.tool)
     if tool is None:
         raise Refused("There is no such form.", Code.NOT_FOUND)
-    records = {body.field: service.delivered(context, body.parcel)} if body.parcel else {}
-    for field, id_ in body.records.items():
-        if field not in tool.slots or not (model := tool.slots[field].own):
-            raise Refused("That field does not take a record of this app.", Code.INVALID_INPUT)
-        snapshot = service.app.entity_of(model).snapshot(context, context.get(model, id_))
-        records[field] = [snapshot.model_dump(mode="json")]
+    parcels = body.parcels | ({body.field: body.parcel} if body.parcel else {})
+    records, texts = {field: service.delivered(context, each) for field, each in parcels.items()}, {}
+    for field, text in body.records.items():
+        slot = tool.slots.get(field)
+        if not slot or slot.foreign:
+            raise Refused("That field takes neither text nor a record of this app.", Code.INVALID_INPUT)
+        if slot.own:
+            snapshot = service.app.entity_of(slot.own).snapshot(context, context.get(slot.own, text))
+            records[field] = [snapshot.model_dump(mode="json")]
+        else:
+            texts[field] = text
     if tool.kind == "search" and tool.entity:
         criteria = tool.entity.criteria_of(
             tool.parse(context, {name: each[0] for name, each in records.items()})
         )
-        return service.show(context, screens.listing(tool.entity, tool.entity.find(context, criteria)))
-    return service.show(context, decisions.begin(context, tool.name, records, body.place))
+        return service.show(
+            context, screens.listing(context, tool.entity, tool.entity.find(context, criteria))
+        )
+    return service.show(context, decisions.begin(context, tool.name, records, texts, body.place))
 
 
 @request
@@ -132,7 +162,9 @@ def save(service: Service, context: Context, body: Body) -> Json:
         if body.approval
         else None
     )
-    answer = decisions.save(context, body.key, decisions.Save(body.texts, body.basis, approval))
+    if approval:
+        _act_as(context, approval.role)
+    answer = saving.save(context, body.key, saving.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
         return {"challenge": service.sealer.seal("challenge", answer, APPROVAL_SECONDS)}
     return service.show(context, answer)
@@ -157,6 +189,12 @@ def parcel(service: Service, context: Context, body: Body) -> Json:
         raise Refused(f"That {entity.name} no longer exists.", Code.NOT_FOUND)
     claims = Parcel(workspace=person.workspace, operator=person.operator, records=records)
     return {"parcel": service.sealer.seal("parcel", claims)}
+
+
+@request
+def awaiting(_service: Service, context: Context, _body: Body) -> Json:
+    """Colleagues' requests, for the desktop's *Waiting for you*."""
+    return {"items": approving.awaiting(context)}
 
 
 @request

@@ -1,13 +1,17 @@
 """The base classes of a provider's tables."""
 
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, BigInteger, Dialect, TypeDecorator
+from sqlalchemy import JSON, BigInteger, Dialect, Table, TypeDecorator
 from sqlmodel import Field, SQLModel
 
 import shared_domain.hosting.database  # noqa: F401  Its naming convention must precede every table.
+from shared_domain.schemas import Json
+
+_models: dict[str, type["Row"]] = {}
 
 
 class Row(SQLModel):
@@ -20,6 +24,10 @@ class Row(SQLModel):
     workspace: str = Field(default="", index=True)
     version: int = 1
     created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        _models[str(cls.__tablename__)] = cls
 
     @property
     def label(self) -> str:
@@ -73,6 +81,44 @@ def money_field(**options: Any) -> Any:
     return Field(sa_type=BigInteger, sa_column_kwargs={"info": {"money": True}}, **options)
 
 
+def _table(model: type[Row]) -> Table:
+    return SQLModel.metadata.tables[str(model.__tablename__)]
+
+
 def is_money(row: Row, name: str) -> bool:
-    column = row.__table__.columns.get(name)  # type: ignore[attr-defined]
+    column = _table(type(row)).columns.get(name)
     return column is not None and "money" in column.info
+
+
+def title_of(model: type[Row], name: str) -> str:
+    return model.model_fields[name].title or name.replace("_", " ").capitalize()
+
+
+def model_named(table: str) -> type[Row] | None:
+    return _models.get(table) if table in SQLModel.metadata.tables else None
+
+
+@cache
+def parents_of(model: type[Row]) -> list[tuple[str, type[Row]]]:
+    """Each column that is a foreign key, with the model that it points to."""
+    links = [(key.parent.name, model_named(key.column.table.name)) for key in _table(model).foreign_keys]
+    return [(name, parent) for name, parent in links if parent]
+
+
+def children_of(model: type[Row]) -> list[tuple[type[Row], str]]:
+    models = filter(None, map(model_named, SQLModel.metadata.tables))
+    return [(child, name) for child in models for name, parent in parents_of(child) if parent is model]
+
+
+@cache
+def _adapter(model: type[Row], name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(model.model_fields[name].annotation)
+
+
+def revived(model: type[Row], values: Json) -> Json:
+    """A row's values as Python has them, from their stored JSON."""
+    return {
+        name: None if value is None else _adapter(model, name).validate_python(value)
+        for name, value in values.items()
+        if name in model.model_fields
+    }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode
 
 from providers.kit import operations
 from providers.kit.context import Context
@@ -16,9 +16,11 @@ from shared_domain.codes import Code, Refused
 from shared_domain.snapshots import MAX_RECORDS
 
 _ENDINGS = {
-    "rejected": "You rejected this. Nothing was saved.",
-    "expired": "The agent stopped waiting.",
-    "withdrawn": "The agent's request was withdrawn.",
+    "pending": "Sent for approval. Nothing is written until an approver agrees.",
+    "approved": "Approved, and saved.",
+    "rejected": "Rejected. Nothing was saved.",
+    "expired": "Nobody answered in time.",
+    "withdrawn": "This was withdrawn.",
 }
 
 
@@ -49,7 +51,7 @@ def place_of(operation: Operation) -> str:
     return f"/op/{operation.key}"
 
 
-def listing(entity: Entity[Any], found: Found[Any], path: str = "", **data: Any) -> Screen:
+def listing(context: Context, entity: Entity[Any], found: Found[Any], path: str = "", **data: Any) -> Screen:
     path = path or f"/{entity.plural}"
     data = {
         "entity": entity,
@@ -59,6 +61,8 @@ def listing(entity: Entity[Any], found: Found[Any], path: str = "", **data: Any)
         "many": False,
         "picked": None,
     } | data
+    if entity.listing:
+        data |= entity.listing(found.criteria, context)
     return Screen(
         place_with(path, found.criteria), [f"{entity.plural}/list.html", "kit/list.html"], data, entity.plural
     )
@@ -94,7 +98,7 @@ def _picking(
     context: Context, entity: Entity[Any], many: bool, criteria: dict[str, str], path: str, **data: Any
 ) -> Screen:
     found = entity.find(context, criteria, MAX_RECORDS if many else PAGE_SIZE)
-    return listing(entity, found, path, many=many, **data)
+    return listing(context, entity, found, path, many=many, **data)
 
 
 def _chooser(context: Context, type_: str, query: dict[str, str]) -> Screen:
@@ -120,13 +124,18 @@ def operation_screen(context: Context, operation: Operation, query: dict[str, st
     text = _ENDINGS.get(operation.state) or (error and error["message"])
     if (heir := operations.find(context, operations.heir_key(operation.key))) and heir.is_open:
         return form_screen(Form(context, heir), notice=Notice(f"{text} This form is now your own draft."))
-    return replace(at(context, operation.place), notice=text and Notice(text))
+    return replace(
+        at(context, operation.place),
+        notice=Notice(text, "ok" if operation.state == "approved" else "info") if text else None,
+    )
 
 
 def _route(context: Context, place: str) -> Screen:
-    app, url = context.app, urlsplit(place)
-    query = dict(parse_qsl(url.query, keep_blank_values=True))
-    head, _, rest = url.path.strip("/").partition("/")
+    app, (path, _, asked) = context.app, place.partition("?")
+    if "%00" in asked:
+        raise Refused("An address may not hold a NUL character.", Code.INVALID_INPUT)
+    query = dict(parse_qsl(asked, keep_blank_values=True))
+    head, _, rest = path.strip("/").partition("/")
     head = head or next(iter(app.entities or app.pages))
     if head == "op" and (operation := operations.find(context, rest)):
         return operation_screen(context, operation, query)
@@ -137,7 +146,7 @@ def _route(context: Context, place: str) -> Screen:
         if rest:
             return record(context, entity, context.get(entity.model, rest))
         picked = query.pop("picked", None)
-        return listing(entity, entity.find(context, query), picked=picked)
+        return listing(context, entity, entity.find(context, query), picked=picked)
     if page := app.pages.get(head):
         return Screen(place_with(f"/{head}", query), [page.template], page.data(context, query), head)
     raise Refused("There is no such page.", Code.NOT_FOUND)

@@ -40,7 +40,8 @@ def search_text(values: Iterable[object]) -> str:
 
 
 def _terms(query: str) -> list[str]:
-    words = list(dict.fromkeys(fold(query).split()))
+    # People write "#1001" for the number 1001.
+    words = dict.fromkeys(word.lstrip("#") or word for word in fold(query).split())
     return [word if len(word) > 2 else "Q".join(word) if len(word) == 2 else f"Q{word}Q" for word in words]
 
 
@@ -67,6 +68,12 @@ def ensure_index(connection: Connection, model: type[Record]) -> None:
         f"INSERT INTO {index}({index}) VALUES ('rebuild')",
     ):
         connection.exec_driver_sql(statement)
+
+
+def purge_index(connection: Connection, model: type[Record]) -> None:
+    """SQLite's index only marks text as deleted, until its segments are merged."""
+    index = f"{model.__tablename__}_search"
+    connection.exec_driver_sql(f"INSERT INTO {index}({index}) VALUES ('optimize')")
 
 
 def matching_ids(

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from providers.kit import samples, screens, visits
+import providers.kit.transfer.tables  # noqa: F401  They are part of the kit's migrations.
+from providers.kit import activity, approving, samples, screens, upkeep, visits
 from providers.kit.context import Context
 from providers.kit.provider import Provider
 from providers.kit.search import ensure_index
@@ -12,7 +13,7 @@ from providers.kit.views import Views
 from shared_domain.claims import VISIT_SECONDS, Launch, Parcel
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import SETTLE, digest
-from shared_domain.hosting.database import Database
+from shared_domain.hosting.database import MIGRATIONS, Database
 from shared_domain.hosting.migrations import migrate
 from shared_domain.schemas import Json
 from shared_domain.seals import BadSeal, Sealer
@@ -26,13 +27,17 @@ _SETTLE = {
 
 class Service:
     def __init__(self, app: Provider, database: Database, keys: list[str]) -> None:
+        if "undo" not in app.tools:
+            if app.approves:
+                approving.declare(app)
+            activity.declare(app)
         self.app, self.database = app, database
         self.sealer = Sealer(app.id, keys)
         self.views = Views(app, self.sealer)
 
     def start(self, demo: bool = False, rows: int = 0) -> None:
         migrate(self.database, "providers.kit", self.app.package)
-        with self.database.write("migrations") as session:
+        with self.database.write(MIGRATIONS) as session:
             for entity in self.app.entities.values():
                 ensure_index(session.connection(), entity.model)
         if demo:
@@ -70,6 +75,8 @@ class Service:
         person = self.sealer.unseal("launch", token, Launch)
         with self.context(person) as context:
             visits.spend(context)
+            upkeep.sweep(context)
+            context.session.commit()
         return self.sealer.seal("visit", person, VISIT_SECONDS)
 
     def visitor(self, cookie: str) -> Launch:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from providers.kit.changes import Change
 from providers.kit.context import Context
@@ -16,10 +17,12 @@ from providers.kit.rows import is_money
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import Contract, Kind, Shape, list_type, search_type
 from shared_domain.money import to_major
+from shared_domain.roles import Permission, require
 from shared_domain.schemas import Json, schema_of
 
 if TYPE_CHECKING:
     from providers.kit.provider import Provider
+    from providers.kit.reversal import Done
 
 
 class InvalidFields(Refused):
@@ -28,15 +31,21 @@ class InvalidFields(Refused):
         self.fields = fields
 
 
+def _wording(problem: ErrorDetails) -> str:
+    if problem["type"] == "missing" or (
+        problem["type"] == "string_too_short" and not problem["input"].strip()
+    ):
+        return "This is required"
+    return (
+        problem["msg"]
+        .removeprefix("Value error, ")
+        .replace("String should", "This should")
+        .replace("Input should", "This should")
+    )
+
+
 def _problems(error: ValidationError) -> dict[str, str]:
-    return {
-        str(next(iter(problem["loc"]), "form")): (
-            "This is required"
-            if problem["type"] == "missing"
-            else problem["msg"].removeprefix("Value error, ")
-        )
-        for problem in error.errors()
-    }
+    return {str(next(iter(problem["loc"]), "form")): _wording(problem) for problem in error.errors()}
 
 
 def _outputs(model: type[BaseModel], schema: Json) -> dict[str, str]:
@@ -66,6 +75,21 @@ class Tool:
     edits: str | None = None
     approval: bool = False
     offered: bool = True
+    needs: Permission = "read"
+    undo: bool = False
+    reverse: "Callable[[Done, Context], Change] | None" = None
+    # Starting values, given the edited row if there is one.
+    starting: Callable[[Context, Any], Json] | None = None
+
+    @property
+    def undoable(self) -> bool:
+        """What needed an approver is taken back only as its provider says, never by deleting it."""
+        return self.undo and (self.needs != "approve" or self.reverse is not None)
+
+    @property
+    def opens_with(self) -> Permission:
+        """Whoever may write may ask for what an approver must grant."""
+        return "write" if self.needs == "approve" else self.needs
 
     @property
     def title(self) -> str:
@@ -106,15 +130,15 @@ class Tool:
             name: {"description": f"A $bind to a {shape.takes[name]}"} if name in shape.takes else slot.schema
             for name, slot in self.slots.items()
         }
-        if self.edits:
+        if self.edits or self.starting:
             # What an edit leaves out keeps its value, whatever the default for a new record is.
             properties = {
                 name: {key: each[key] for key in each if key != "default"}
                 for name, each in properties.items()
             }
-        required = (
-            [self.edits] if self.edits else [name for name, slot in self.slots.items() if slot.required]
-        )
+        required = [name for name, slot in self.slots.items() if slot.required]
+        if self.edits or self.starting:
+            required = [self.edits] if self.edits else []
         schema = {
             "type": "object",
             "properties": properties,
@@ -126,9 +150,13 @@ class Tool:
 
     def defaults(self, context: Context, values: Json) -> Json:
         """What the edited record holds now, for the fields that `values` leaves out."""
-        if not self.edits or not values.get(self.edits):
+        if not self.edits:
+            return self.starting(context, None) if self.starting else {}
+        if not values.get(self.edits):
             return {}
         row: Any = context.get(cast(Any, self.slots[self.edits].own), values[self.edits]["id"])
+        if self.starting:
+            return self.starting(context, row)
         held = {name: getattr(row, name, None) for name, slot in self.slots.items() if not slot.is_record}
         return {
             name: to_major(value, row.currency) if is_money(row, name) else value
@@ -144,9 +172,13 @@ class Tool:
             if slot.own and slot.many and values.get(name)
         ]
         try:
-            return self.input.model_validate(values, context=context)
+            form = self.input.model_validate(values, context=context)
         except ValidationError as error:
             raise InvalidFields(_problems(error)) from None
+        # No more than a database's integer column holds.
+        if huge := [name for name, value in form if isinstance(value, int) and abs(value) >= 2**31]:
+            raise InvalidFields(dict.fromkeys(huge, "This number is too large"))
+        return form
 
     @cached_property
     def _wants_context(self) -> bool:
@@ -161,6 +193,7 @@ class Tool:
         return answer
 
     def change(self, context: Context, form: Input) -> Change:
+        require(context.person.role, self.opens_with)
         change: Change = self.run(context, form)
         if not change.effects:
             reasons = "; ".join(f"{label}: {reason}" for label, reason in change.refused[:5])

@@ -1,28 +1,52 @@
 """Renders a screen into what the page swaps in."""
 
+from contextvars import ContextVar
+from functools import cache
 from typing import Any
+
+from jinja2 import Environment
 
 from providers.kit import operations, screens
 from providers.kit.context import Context
 from providers.kit.forms import Form
+from providers.kit.operations import Operation
 from providers.kit.previews import shown
 from providers.kit.provider import Provider
 from providers.kit.screens import Screen
 from shared_domain.claims import Selection
 from shared_domain.hosting.templates import environment
+from shared_domain.roles import allows
 from shared_domain.schemas import Json
 from shared_domain.seals import Sealer
 
 SELECTION_SECONDS = 24 * 3600
 
+# Imported macros see no template variables, and `begin` must know who is looking.
+_role: ContextVar[str] = ContextVar("role")
+
+
+@cache
+def _templates(app: Provider) -> Environment:
+    def may(tool: str) -> bool:
+        return allows(_role.get(), app.tools[tool].opens_with)
+
+    def may_undo(saved: Operation) -> bool:
+        return saved.undoable and saved.tool in app.tools and allows(_role.get(), app.tools[saved.tool].needs)
+
+    templates = environment(app.package, "providers.kit")
+    templates.globals.update(
+        app=app, place_with=screens.place_with, shown=shown, allows=allows, may=may, may_undo=may_undo
+    )
+    return templates
+
 
 class Views:
     def __init__(self, app: Provider, sealer: Sealer) -> None:
         self.sealer = sealer
-        self.templates = environment(app.package, "providers.kit")
-        self.templates.globals.update(app=app, place_with=screens.place_with, shown=shown)
+        self.templates = _templates(app)
 
     def _html(self, context: Context, templates: list[str], **data: Any) -> str:
+        _role.set(context.person.role)
         return self.templates.select_template(templates).render(context=context, fmt=context.formats, **data)
 
     def banner(self, context: Context, showing: str | None) -> str:
@@ -30,7 +54,7 @@ class Views:
         others = [
             each
             for each in operations.pending(context)
-            if each.key != showing and (each.agent or each.touched)
+            if each.key != showing and each.tool in context.app.tools and (each.agent or each.touched)
         ]
         return self._html(context, ["kit/pending.html"], pending=others) if others else ""
 

@@ -25,4 +25,3 @@ def spend(context: Context) -> None:
     # Long after the tokens themselves have expired.
     session.exec(delete(SpentLaunch).where(col(SpentLaunch.spent_at) < context.now - timedelta(minutes=10)))
     session.add(SpentLaunch(nonce=context.person.nonce, spent_at=context.now))
-    session.commit()

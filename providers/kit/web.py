@@ -10,8 +10,10 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket
 
+from providers.kit.live import Watcher
 from providers.kit.provider import Provider
 from providers.kit.requests import handle
 from providers.kit.screens import place_with
@@ -83,7 +85,13 @@ def application_for(app: Provider) -> Starlette:
         yield
         service.database.engine.dispose()
 
+    watcher = Watcher(service)
+
+    async def live(socket: WebSocket) -> None:
+        await watcher.serve(socket, socket.cookies.get(socket.app.state.cookie, ""))
+
     routes = [
+        WebSocketRoute("/app/live", live),
         Route("/app/launch", _launch, methods=["POST"]),
         Route("/app/leave", _leave, methods=["POST"]),
         Route("/app/{name}", _request, methods=["POST"]),

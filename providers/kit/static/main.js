@@ -4,6 +4,7 @@ import "./chooser.js";
 import { hit, part } from "./elements.js";
 import { finder } from "./finder.js";
 import { decide, store } from "./forms.js";
+import { listen } from "./live.js";
 import { connect, handlers, request, root } from "./runtime.js";
 import { attempt, current, hasDraft, load, show, view } from "./view.js";
 
@@ -31,13 +32,27 @@ view.addEventListener("shown", () => {
   picking = current.key;
 });
 
+/**
+ * Opens a form. Another app's record is read afresh from its owner, or else left for the person to pick.
+ * @param {DOMStringMap} data
+ */
+async function begin(data) {
+  /** @type {Record<string, Record<string, string>>} */
+  const { records, parcels } = { records: {}, parcels: {} };
+  for (const [name, value = ""] of Object.entries(data)) {
+    const [, kind, field] = name.toLowerCase().match(/^(record|bring)(.+)/) ?? [];
+    if (kind === "record") records[field] = value;
+    if (kind !== "bring") continue;
+    const [entity, id] = value.split(/\/(.*)/);
+    const parcel = await root.ask("deliver", { entity, id }).catch(() => null);
+    if (parcel) parcels[field] = parcel;
+  }
+  leaveFor("begin", { tool: data.begin, records, parcels, place: current.key ? "/" : current.place });
+}
+
 view.addEventListener("click", (event) => {
   const data = hit(event, "[data-begin], [data-use], [data-visit]")?.dataset ?? {};
-  if (data.begin) {
-    const records = Object.entries(data).filter(([name]) => name.startsWith("record"));
-    const named = records.map(([name, id]) => [name.slice("record".length).toLowerCase(), id]);
-    leaveFor("begin", { tool: data.begin, records: Object.fromEntries(named), place: current.place });
-  }
+  if (data.begin) begin(data);
   if (data.use) attempt(() => root.ask("use-in", { entity: data.use, id: data.id, label: data.label }));
   if (data.visit) attempt(() => root.ask("visit", { entity: data.visit, id: data.id }));
 });
@@ -57,4 +72,4 @@ connect({
     return { key: current.key ?? "" };
   },
   show,
-});
+}).then((offered) => offered && listen(offered));

@@ -140,17 +140,22 @@ addEventListener("focus", () => root.tell("focus"));
 addEventListener("pointerdown", () => root.tell("focus"));
 addEventListener("pagehide", () => root.tell("bye"));
 
-/** @param {Page} shown */
+/**
+ * Says what the app offers once the page is ready, or null if it failed.
+ * @param {Page} shown
+ */
 export async function connect(shown) {
   page = shown;
   parent.postMessage({ rootdesk: 1 }, html.dataset.root ?? "", [port2]);
   try {
-    const { supports } = await offerTools();
-    const { place, ...settings } = await root.ask("hello", { supports });
+    const { supports, approves } = await offerTools();
+    const { place, ...settings } = await root.ask("hello", { supports, approves });
     configure(settings);
     await page.open(place);
     root.tell("ready");
+    return { approves };
   } catch (failure) {
     root.tell("failed", { reason: reasonOf(failure) });
+    return null;
   }
 }

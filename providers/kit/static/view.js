@@ -18,8 +18,8 @@ export const view = part("#view");
 const pending = part("#pending");
 const problem = part("#problem");
 
-/** @type {View} */
-export let current = { place: "/", html: "", banner: "", key: null, selection: null };
+/** @type {View & {beat: number}} */
+export let current = { place: "/", html: "", banner: "", key: null, selection: null, beat: 0 };
 let turn = 0;
 
 export const hasDraft = () => Boolean(view.querySelector("[data-draft]"));
@@ -42,10 +42,10 @@ const pathOf = (place) => place.replace(/(-own)?(\?.*)?$/, "");
 
 /**
  * `#view` gets "leaving" before the swap and "shown" after it.
- * @param {{view?: View, banner?: string}} reply
+ * @param {{view?: View, banner?: string, beat: number}} reply
  * @param {boolean} [byHand]
  */
-export function show({ view: next, banner }, byHand = false) {
+export function show({ view: next, banner, beat }, byHand = false) {
   const html = next?.banner ?? banner;
   if (html !== undefined && html !== current.banner) pending.innerHTML = current.banner = html;
   if (!next) return;
@@ -54,7 +54,7 @@ export function show({ view: next, banner }, byHand = false) {
   view.dispatchEvent(new Event("leaving"));
   if (stays) morph(view, next.html);
   else view.innerHTML = next.html;
-  current = next;
+  current = { ...next, beat };
   problem.hidden = true;
   view.dispatchEvent(new Event("shown"));
   // Focusing in a frame that the person is not in would take the keyboard from them. A form that
@@ -66,6 +66,21 @@ export function show({ view: next, banner }, byHand = false) {
     /** @type {HTMLElement | null} */ (target ?? heading)?.focus();
   }
   report();
+}
+
+/** Redraws the place on screen, keeping its notice, unless the person or a run has moved on meanwhile. */
+export async function refresh() {
+  const mine = turn;
+  const { view: next, beat } = await request("view", { place: current.place });
+  if (mine !== turn || "loading" in document.documentElement.dataset) return false;
+  const notice = view.querySelector("#notice");
+  const opened = [...view.querySelectorAll("details[open]")];
+  morph(view, next.html);
+  if (notice) view.querySelector("main")?.prepend(notice);
+  for (const details of opened) details.toggleAttribute("open", true);
+  current = { ...current, selection: next.selection, beat };
+  report();
+  return true;
 }
 
 /**
