@@ -8,6 +8,20 @@ const toast = part("#toast");
 let toastTimer = 0;
 
 /**
+ * @param {string} text
+ * @param {"ok" | "danger"} [tone]
+ */
+export function say(text, tone = "ok") {
+  toast.textContent = text.replace(/\.?$/, ".");
+  toast.className = `banner toast ${tone}`;
+  // As a popover it lies above an open dialog too.
+  toast.hidePopover();
+  toast.showPopover();
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => toast.hidePopover(), tone === "ok" ? TOAST_MS / 3 : TOAST_MS);
+}
+
+/**
  * Runs something that the person asked for, and shows why if it fails.
  * @param {() => Promise<unknown>} work
  */
@@ -15,10 +29,7 @@ export async function attempt(work) {
   try {
     await work();
   } catch (failure) {
-    toast.textContent = reasonOf(failure).replace(/\.?$/, ".");
-    toast.hidden = false;
-    clearTimeout(toastTimer);
-    toastTimer = setTimeout(() => (toast.hidden = true), TOAST_MS);
+    say(reasonOf(failure), "danger");
   }
 }
 
