@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
@@ -17,10 +17,12 @@ from shared_domain.hosting.logs import log_failure
 ELSEWHERE, SIGNED_OUT = 4001, 4002
 MAX_UNSENT = 1000
 
+Result = TypeVar("Result")
+
 _tasks: set[asyncio.Task[Any]] = set()
 
 
-def spawn(work: Coroutine[Any, Any, Any]) -> None:
+def spawn(work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
     """Run in the background. The loop itself holds its tasks only weakly."""
 
     def done(task: asyncio.Task[Any]) -> None:
@@ -30,6 +32,7 @@ def spawn(work: Coroutine[Any, Any, Any]) -> None:
 
     _tasks.add(task := asyncio.create_task(work))
     task.add_done_callback(done)
+    return task
 
 
 class Unanswered(Refused):
