@@ -3,7 +3,7 @@
 import secrets
 from datetime import UTC, datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import BigInteger, Field, SQLModel
 
 import shared_domain.hosting.database  # noqa: F401  Its naming convention must precede every table.
 
@@ -50,4 +50,31 @@ class Attempt(SQLModel, table=True):
 
     id: str = Field(default_factory=new_id, primary_key=True)
     subject: str = Field(index=True)
+    at: datetime = Field(default_factory=now, index=True)
+
+
+class Passkey(SQLModel, table=True):
+    # The credential's id, in base64url.
+    id: str = Field(primary_key=True)
+    account: str = Field(index=True)
+    name: str
+    public_key: str
+    sign_count: int = Field(sa_type=BigInteger)
+    created_at: datetime = Field(default_factory=now)
+    used_at: datetime | None = None
+
+
+class Identity(SQLModel, table=True):
+    """Who an account is at an OpenID Connect provider."""
+
+    issuer: str = Field(primary_key=True)
+    subject: str = Field(primary_key=True)
+    account: str = Field(index=True)
+    created_at: datetime = Field(default_factory=now)
+
+
+class Spent(SQLModel, table=True):
+    """A challenge that has been answered."""
+
+    id: str = Field(primary_key=True)
     at: datetime = Field(default_factory=now, index=True)

@@ -1,22 +1,48 @@
-// Asks for the password on Root's own origin when a Save needs more than a click.
+// Asks for the password or a passkey on Root's own origin when a request needs more than a click.
 
 import { modal } from "./dialogs.js";
 import { part } from "./elements.js";
 import { frameHandlers } from "./frames.js";
+import { offerPasskey } from "./passkeys.js";
 import { reasonOf } from "./peer.js";
-import { ask, insist } from "./socket.js";
+import { ask } from "./socket.js";
 
-frameHandlers.approve = async (provider, { challenge }) => {
-  const { dialog, closed } = modal("Approve", await insist("approval-form", { provider, challenge }));
-  const password = /** @type {HTMLInputElement} */ (part("[name=password]", dialog));
-  dialog.addEventListener("submit", async (event) => {
-    event.preventDefault();
+/**
+ * Makes a request of a `guarded` handler. Gives its result, or null if the person cancels.
+ * @param {string} name
+ * @param {object} [data]
+ * @returns {Promise<any>}
+ */
+export async function proven(name, data) {
+  const first = await ask(name, data);
+  if (!first?.prove) return first;
+  const { dialog, closed } = modal("Approve", first.prove);
+  const form = /** @type {HTMLFormElement} */ (part("form", dialog));
+  /** @type {Promise<void> | undefined} */
+  let sending;
+  let result = null;
+
+  async function send() {
+    part("[data-trouble]", form).textContent = "";
     try {
-      dialog.close(await ask("approve", { provider, challenge, password: password.value }));
+      result = await ask(name, { ...data, proof: Object.fromEntries(new FormData(form)) });
+      dialog.close();
     } catch (failure) {
-      part(".error", dialog).textContent = reasonOf(failure);
-      password.select();
+      part("[data-trouble]", form).textContent = reasonOf(failure);
+      /** @type {HTMLInputElement} */ (part("[name=password]", form)).select();
     }
+    sending = undefined;
+  }
+
+  offerPasskey(form);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    sending ??= send();
   });
-  return await closed || null;
-};
+  await closed;
+  // Closing the dialog cannot take back a proof that is on its way.
+  await sending;
+  return result;
+}
+
+frameHandlers.approve = (provider, { challenge }) => proven("approve", { provider, challenge });
