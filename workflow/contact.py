@@ -8,6 +8,7 @@ from workflow.run import RunStep
 
 RETRY_SECONDS = 0.25
 POLL_SECONDS = 5.0
+COLLEAGUE_POLL_SECONDS = 30.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator
 from math import inf
 
 from shared_domain.codes import Code, Fault, Refused, fault
-from shared_domain.outcomes import Outcome, Result
+from shared_domain.outcomes import COLLEAGUE_SECONDS, Outcome, Result
 from shared_domain.schemas import Json
 from workflow import leases
-from workflow.contact import POLL_SECONDS, RETRY_SECONDS, Contact, Request
+from workflow.contact import COLLEAGUE_POLL_SECONDS, POLL_SECONDS, RETRY_SECONDS, Contact, Request
 from workflow.run import UNKNOWN, Run, RunStep, StepStatus, status_for
 
 __all__ = ["UNKNOWN", "Engine", "Request"]
@@ -25,6 +25,10 @@ _SAVED_LATE = fault(
     "This step was saved, but the run had ended by the time Root learned of it.",
     "Run the skipped steps only.",
 )
+
+
+def _is_with_colleague(step: RunStep) -> bool:
+    return step.progress.colleague and not step.progress.withdrawal
 
 
 class Engine:
@@ -39,16 +43,21 @@ class Engine:
 
     @property
     def active(self) -> list[RunStep]:
+        """The steps that hold a window."""
+        return [step for step in self._contacts if step.holds_window]
+
+    @property
+    def _under_way(self) -> list[RunStep]:
         return [step for step in self._contacts if step.active]
 
     @property
     def withdrawing(self) -> list[RunStep]:
-        return [step for step in self._contacts if step.progress.withdrawal]
+        return [step for step in self._contacts if step.progress.withdrawal and not step.progress.colleague]
 
     @property
     def runs(self) -> list[Run]:
         """The runs that are under way."""
-        return list(dict.fromkeys(step.run for step in [*self.active, *self._ready]))
+        return list(dict.fromkeys(step.run for step in [*self._under_way, *self._ready]))
 
     def start(self, run: Run, now: float) -> None:
         """Begin a prepared run, or take up one that was read from the journal."""
@@ -112,7 +121,7 @@ class Engine:
         if self.offline_since is not None:
             self._lapse(now, self.offline_since)
             return []
-        for step in self.active:
+        for step in self._under_way:
             if step.active and now >= self._contacts[step].deadline:
                 self._time_out(step, now)
         self._grant(now)
@@ -121,9 +130,9 @@ class Engine:
     def wake_at(self) -> float:
         """When `tick` next has work to do, if no event comes first."""
         if self.offline_since is not None:
-            return self.offline_since + self.person_seconds if self.runs else inf
+            return self.offline_since + self.person_seconds if self._lapsing() else inf
         due = [contact.due for _, contact in self._idle()]
-        return min([inf, *due, *(self._contacts[step].deadline for step in self.active)])
+        return min([inf, *due, *(self._contacts[step].deadline for step in self._under_way)])
 
     def sending(self, request: Request, now: float) -> Json | None:
         """The arguments to send, or None if the request was overtaken. Journal a write first."""
@@ -170,7 +179,14 @@ class Engine:
     def lost(self, request: Request, trouble: str, now: float) -> None:
         """No sealed answer came. The same request is safe to send again."""
         step = request.step
-        if contact := self._landed(request, now + (RETRY_SECONDS if step.active else POLL_SECONDS)):
+        pause = (
+            COLLEAGUE_POLL_SECONDS
+            if _is_with_colleague(step)
+            else RETRY_SECONDS
+            if step.active
+            else POLL_SECONDS
+        )
+        if contact := self._landed(request, now + pause):
             contact.trouble, step.unreachable = trouble, True
 
     def refused(self, request: Request, reason: Fault, now: float) -> None:
@@ -197,24 +213,32 @@ class Engine:
         return contact
 
     def _fresh_deadline(self, step: RunStep, now: float) -> float:
+        if _is_with_colleague(step):
+            return inf
         return now + self.answer_seconds + (self.person_seconds if step.status == "waiting" else 0)
 
     def _still_waiting(self, request: Request, outcome: Outcome, now: float) -> None:
         step, progress = request.step, request.step.progress
-        left = self.person_seconds if outcome.expires_in is None else outcome.expires_in
-        left = min(left, self.person_seconds) if left > 0 else 0
-        pause = min(POLL_SECONDS, left + 0.01 if left else RETRY_SECONDS) if step.active else POLL_SECONDS
+        colleague = progress.colleague or (outcome.colleague and step.kind == "write")
+        patience = self.person_seconds + (COLLEAGUE_SECONDS if colleague else 0)
+        left = patience if outcome.expires_in is None else outcome.expires_in
+        left = min(left, patience) if left > 0 else 0
+        poll = COLLEAGUE_POLL_SECONDS if colleague and not progress.withdrawal else POLL_SECONDS
+        pause = min(poll, left + 0.01 if left else RETRY_SECONDS) if step.active else POLL_SECONDS
         contact = self._landed(request, now + pause)
         if not contact or progress.withdrawal:
             return
-        contact.deadline, step.unreachable = now + left + self.answer_seconds, False
-        if progress.asked_at is None or progress.question != outcome.question:
+        contact.deadline, step.unreachable = inf if colleague else now + left + self.answer_seconds, False
+        if progress.asked_at is None or (progress.question, progress.colleague) != (
+            outcome.question,
+            colleague,
+        ):
             progress.asked_at = now if progress.asked_at is None else progress.asked_at
-            progress.question, progress.unsettled = outcome.question, True
+            progress.question, progress.colleague, progress.unsettled = outcome.question, colleague, True
             self._set(step, "waiting")
-        if now > progress.asked_at + self.person_seconds + self.answer_seconds:
+        if now > progress.asked_at + patience + self.answer_seconds:
             # The provider should have ended this wait, and must not keep the window for ever.
-            self._fail(step, fault(Code.NO_RESPONSE, "The operator did not answer in time."), now)
+            self._fail(step, fault(Code.NO_RESPONSE, "Nobody answered in time."), now)
 
     def _set(self, step: RunStep, status: StepStatus) -> None:
         step.status = status
@@ -269,11 +293,18 @@ class Engine:
         """With no desktop, runs keep for as long as a person may take, but nothing can be taken back."""
         reason = fault(Code.DESKTOP_OFFLINE, "The desktop was closed and did not come back.")
         lapsed = now >= offline_since + self.person_seconds
-        for step in self.active:
-            if step.active and (lapsed or step.progress.withdrawal):
-                self._give_up(step, reason, now)
-        for run in self.runs if lapsed else ():
+        for run in self._lapsing() if lapsed else ():
+            for step in self.active:
+                if step.run is run and step.active:
+                    self._give_up(step, reason, now)
             self.end(run, reason, now)
+        while taken_back := [step for step in self._under_way if step.progress.withdrawal]:
+            self._give_up(taken_back[0], reason, now)
+
+    def _lapsing(self) -> list[Run]:
+        """A run that waits on a colleague needs no desktop meanwhile."""
+        referred = {step.run for step in self._contacts if _is_with_colleague(step)}
+        return [run for run in self.runs if run not in referred]
 
     def _give_up(self, step: RunStep, reason: Fault, now: float) -> None:
         """Free the window. An unsettled step is still withdrawn as soon as that is possible."""

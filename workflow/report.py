@@ -15,7 +15,7 @@ MAX_REPLY_BYTES = 16_000
 
 _ENVELOPE_BYTES = 300
 _CUT = "Cut to fit. Read one step in full with inspect_workflow and step."
-_NOT_RECORDED = fault(Code.APPROVAL_NOT_RECORDED, "The operator has not saved this yet.")
+_NOT_RECORDED = fault(Code.APPROVAL_NOT_RECORDED, "This is not saved yet.")
 
 
 def _dump(error: Fault) -> Json:
@@ -90,7 +90,9 @@ def report(run: Run, detail: RunStep | None = None) -> Json:
     result: Json = {"workflow_id": run.id, "status": run.status, "steps": views}
     if waiting := [step for step in steps if step.status == "waiting"]:
         result["waiting"] = [
-            {"step": step.id, "window": step.provider, "question": step.progress.question} for step in waiting
+            {"step": step.id, "window": step.provider, "question": step.progress.question}
+            | ({"colleague": True} if step.progress.colleague else {})
+            for step in waiting
         ]
     if saved := [step.id for step in steps if step.progress.saved]:
         result["saved"] = saved

@@ -39,6 +39,8 @@ class Progress(BaseModel):
     # Why Root is taking the step back. It becomes the error once the provider agrees.
     withdrawal: Fault | None = None
     question: str | None = None
+    # The operator has saved it, and it waits on an approver. It no longer needs its window.
+    colleague: bool = False
     result: Result | None = None
     saved: bool = False
     receipt: Receipt | None = None
@@ -71,6 +73,10 @@ class RunStep:
         return self.status in ("running", "waiting")
 
     @property
+    def holds_window(self) -> bool:
+        return self.active and not self.progress.colleague
+
+    @property
     def in_doubt(self) -> bool:
         """Whether this is a write that may have been saved without Root hearing of it."""
         return self.kind == "write" and self.progress.unsettled and (self.unreachable or not self.active)
@@ -78,7 +84,7 @@ class RunStep:
     def settle(self, outcome: Outcome) -> Fault | None:
         """Take in the provider's last word, and return why the step failed, if it did."""
         progress = self.progress
-        progress.unsettled = False
+        progress.unsettled = progress.colleague = False
         if progress.withdrawal and (outcome.state == "withdrawn" or self.kind != "write"):
             # Only what became of a write can overrule Root's reason for taking a step back.
             return progress.withdrawal

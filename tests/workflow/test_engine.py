@@ -352,3 +352,53 @@ def test_one_step_a_window_and_writes_in_plan_order(plans, data):
             desk.open = {id: request for id, request in desk.open.items() if request.step.active}
     assert all(run.ended and not run.live for run in runs)
     assert all(journalled(run).status == run.status for run in runs)
+
+
+def referred(desk, *steps):
+    """A run whose credit the operator has saved, and which now waits on an approver."""
+    run = asked(desk, *steps)
+    desk.tick(5)
+    desk.answer("credit", with_colleague)
+    return run
+
+
+def with_colleague(step):
+    return Outcome(key=step.key, state="waiting", question="Approve?", colleague=True, expires_in=7 * 86400)
+
+
+def test_a_wait_on_a_colleague_frees_the_window_and_outlasts_take_control(desk):
+    run = referred(desk)
+    assert desk.finish(desk.start(LOOK)).status == "passed"
+    desk.engine.controlled.add("cases")
+    desk.tick(30)
+    assert (report(run)["waiting"][0]["colleague"], desk.asking) == (True, {"credit": "settle"})
+    assert desk.finish(run).status == "passed"
+
+
+def test_a_wait_on_a_colleague_outlasts_days_offline_a_restart_and_a_dead_provider(desk):
+    run = referred(desk, PURGE)
+    desk.engine.disconnect(desk.now)
+    desk.tick(3 * 86400)
+    assert (run.status, desk.engine.wake_at()) == ("waiting", inf)
+    later = Desk()
+    later.now = desk.now
+    run = later.resume(journalled(run))
+    later.lose("credit")
+    later.tick(86400)
+    assert later.finish(run).status == "passed"
+
+
+def test_cancelling_withdraws_a_request_without_taking_the_window_back(desk):
+    run = referred(desk)
+    cancel(desk, run)
+    desk.start(LOOK)
+    assert desk.asking == {"credit": "withdraw", "look": "call"}
+    desk.answer("credit", withdrawn)
+    assert run.status == "cancelled"
+
+
+def test_a_provider_cannot_keep_a_request_past_seven_days(desk):
+    referred(desk)
+    desk.tick(8 * 86400)
+    desk.answer("credit", with_colleague)
+    assert desk.asking == {"credit": "withdraw"}
