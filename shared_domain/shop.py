@@ -2,10 +2,21 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
+
+from babel.numbers import is_currency
+from pydantic import AfterValidator
 
 from shared_domain.snapshots import Card, Ref
 
+
+def _currency(code: str) -> str:
+    if not is_currency(code := code.strip().upper()):
+        raise ValueError("Use a three-letter currency code, such as USD")
+    return code
+
+
+Currency = Annotated[str, AfterValidator(_currency)]
 OrderStatus = Literal["Processing", "Confirmed", "On hold", "Shipped", "Delivered", "Cancelled"]
 ShipmentStatus = Literal[
     "Label created", "In transit", "Out for delivery", "Delivered", "Delivery exception", "Cancelled"

@@ -80,6 +80,7 @@ class Entry(Record, table=True):
         Index(None, "workspace", "customer_id"),
         Index(None, "workspace", "case_id"),
         Index(None, "workspace", "kind"),
+        UniqueConstraint("workspace", "reverses_id"),
         Row.__table_args__,
     )
 
@@ -92,7 +93,11 @@ class Entry(Record, table=True):
     order_id: str
     # Limits go by number, which an order keeps even if it is deleted and imported again.
     order_number: str = Field(repr=False)
+    # The most that the order's snapshot allowed in refunds, and that snapshot's version.
+    refundable: int = money_field(repr=False)
+    order_version: int = Field(repr=False)
     case_id: int | None = None
+    reverses_id: int | None = None
     requested_by: str = Field(repr=False)
     approved_by: str = Field(repr=False)
 

@@ -1,5 +1,6 @@
 """The provider and its kinds of record."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,7 +12,7 @@ from shared_domain.shop import CaseCard, CaseStatus, CustomerCard, EntryCard, En
 
 RECENT_EVENTS = 10
 
-app = Provider(manifest, "providers.cases")
+app = Provider(manifest, "providers.cases", requests="Billing")
 
 
 class Thread(BaseModel):
@@ -28,26 +29,47 @@ def entries_of(case: Case, context: Context) -> list[Entry]:
     return context.all(Entry, Entry.case_id == case.id)
 
 
+def balances(customer_id: str, context: Context) -> list[tuple[str, int, int]]:
+    """For each currency, a customer's credit and what they have been refunded."""
+    theirs = context.all(Entry, Entry.customer_id == customer_id)
+
+    def total(currency: str, refunds: bool) -> int:
+        return sum(
+            each.amount for each in theirs if (each.currency, each.kind == "Refund") == (currency, refunds)
+        )
+
+    return [
+        (each, total(each, False), total(each, True)) for each in sorted({each.currency for each in theirs})
+    ]
+
+
+def _customer_balances(criteria: Mapping[str, str], context: Context) -> dict[str, Any]:
+    return {"balances": balances(criteria["customer"], context) if criteria.get("customer") else None}
+
+
 def statement(entry: Entry, context: Context) -> str:
     amount = context.formats.money(abs(entry.amount), entry.currency)
     done = "recorded" if entry.amount > 0 else "reversed"
     return f"{entry.kind} of {amount} {done} for order #{entry.order_number}."
 
 
+def _told(event: CaseEvent, context: Context) -> str:
+    done = f"{context.formats.date(event.created_at)}, {event.author} {event.action}"
+    return f"{done}: {event.text}" if event.text else done
+
+
 def _thread(case: Case, context: Context) -> Thread:
     return Thread(
         description=case.description,
-        recent_events=[
-            f"{context.formats.date(each.created_at)}, {each.author} {each.action}: {each.text}".rstrip(": ")
-            for each in events_of(case, context)[-RECENT_EVENTS:]
-        ],
+        recent_events=[_told(each, context) for each in events_of(case, context)[-RECENT_EVENTS:]],
         ledger=[statement(each, context) for each in entries_of(case, context)],
     )
 
 
 def _case_page(case: Case, context: Context) -> dict[str, Any]:
     happened: list[CaseEvent | Entry] = [*events_of(case, context), *entries_of(case, context)]
-    return {"timeline": sorted(happened, key=lambda each: each.created_at)}
+    timeline = sorted(happened, key=lambda each: each.created_at)
+    return {"timeline": timeline, "balances": balances(case.customer.id, context)}
 
 
 def _entry_card(entry: Entry, context: Context) -> EntryCard:
@@ -71,6 +93,7 @@ cases = app.entity(
     filters={"customer": Ref[CustomerCard], "status": CaseStatus, "priority": Priority},
     details=_thread,
     page=_case_page,
+    listing=_customer_balances,
 )
 entries = app.entity(
     Entry,
@@ -81,4 +104,6 @@ entries = app.entity(
     icon="book-text",
     card=_entry_card,
     page=_entry_page,
+    listing=_customer_balances,
+    title="Ledger",
 )

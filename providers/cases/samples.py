@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from providers.cases.models import Case, CaseEvent, Entry
-from providers.kit import Context, insert_many
+from providers.kit import Context, insert_many, to_minor
 from shared_domain import sample_shop as shop
 
 Values = dict[str, Any]
@@ -73,6 +73,8 @@ def _entry(case: Values, sale: shop.Sale, kind: str, amount: int, reason: str = 
         "customer": case["customer"],
         "order_id": sale.order.id,
         "order_number": sale.order.fields.number,
+        "order_version": sale.order.version,
+        "refundable": to_minor(sale.order.fields.total, sale.order.fields.currency),
         "requested_by": _TOM,
         "approved_by": _MAYA,
     }

@@ -2,18 +2,12 @@
 
 from typing import Annotated
 
-from babel.numbers import is_currency
 from pydantic import AfterValidator, Field
 
 from providers.catalog.models import Product
 from providers.catalog.records import app, products
 from providers.kit import Amount, Change, Context, Input, Own, Refused, Text, create, to_minor, update
-
-
-def _currency(code: str) -> str:
-    if not is_currency(code := code.strip().upper()):
-        raise ValueError("Use a three-letter currency code, such as USD")
-    return code
+from shared_domain.shop import Currency
 
 
 class Listing(Input):
@@ -23,9 +17,7 @@ class Listing(Input):
 
 
 class NewProduct(Listing):
-    currency: Annotated[str, AfterValidator(_currency)] | None = Field(
-        None, description="Leave empty for the workspace's currency."
-    )
+    currency: Currency | None = Field(None, description="Leave empty for the workspace's currency.")
 
 
 class OnProduct(Input):

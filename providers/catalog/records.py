@@ -1,5 +1,6 @@
 """The provider and its kinds of record."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -85,6 +86,10 @@ def _order_page(order: Order, context: Context) -> dict[str, Any]:
     }
 
 
+def _customer_spending(criteria: Mapping[str, str], context: Context) -> dict[str, Any]:
+    return {"spending": spending(criteria["customer"], context) if criteria.get("customer") else None}
+
+
 orders = app.entity(
     Order,
     shares=OrderCard,
@@ -95,6 +100,7 @@ orders = app.entity(
     card=_order_card,
     details=_contents,
     page=_order_page,
+    listing=_customer_spending,
 )
 products = app.entity(
     Product,

@@ -94,6 +94,19 @@ def delete_customer(form: OnCustomer, context: Context) -> Change:
     )
 
 
+@app.write()
+def erase_customer(form: OnCustomer, context: Context) -> Change:
+    """Delete a customer and their notes for good. Erase them in Catalog and Cases first."""
+    return Change(
+        *map(delete, notes_of(form.customer, context)),
+        delete(form.customer),
+        erases=[form.customer],
+        summary="Erased a customer",
+        warnings=["Catalog and Cases keep their own copies. The playbook Erase a customer covers all three."],
+        place="/customers",
+    )
+
+
 @app.write(notes)
 def add_note(form: NewNote, context: Context) -> Change:
     """Add a note to a customer."""

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "594c94ee2a34"
+revision = "86cb355a6516"
 down_revision = None
 
 
@@ -40,10 +40,14 @@ def upgrade() -> None:
         sa.Column("customer_id", sa.String(), nullable=True),
         sa.Column("order_id", sa.String(), nullable=False),
         sa.Column("order_number", sa.String(), nullable=False),
+        sa.Column("refundable", sa.BigInteger(), nullable=False),
+        sa.Column("order_version", sa.Integer(), nullable=False),
         sa.Column("case_id", sa.Integer(), nullable=True),
+        sa.Column("reverses_id", sa.Integer(), nullable=True),
         sa.Column("requested_by", sa.String(), nullable=False),
         sa.Column("approved_by", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger_entry")),
+        sa.UniqueConstraint("workspace", "reverses_id", name=op.f("uq_ledger_entry_workspace_reverses_id")),
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("ledger_entry", schema=None) as batch_op:

@@ -1,0 +1,83 @@
+"""The compensation policy: a person sets it, and an agent may read it."""
+
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from providers.cases.models import Policy
+from providers.cases.records import app
+from providers.kit import Amount, Change, Context, Input, Refused, create, to_major, to_minor, update
+from shared_domain.shop import Currency
+
+
+class Terms(BaseModel):
+    currency: str
+    delay_hours: int
+    usual_credit: Decimal
+    cap_per_order: Decimal
+
+
+class Policies(BaseModel):
+    policies: list[Terms]
+
+
+class EditPolicy(Input):
+    currency: Currency = Field(description="Orders in a currency that has no policy cannot be credited.")
+    delay_hours: int = Field(ge=1, le=8760, title="Hours late for a delay credit")
+    usual_credit: Amount = Field(description="Given when a request names no amount.")
+    cap_per_order: Amount = Field(description="For all of an order's credits together. 0 turns credits off.")
+
+
+def policies(context: Context) -> dict[str, Policy]:
+    """By currency. The workspace's own currency has a policy before anyone sets one."""
+    currency = context.person.currency
+    usual, cap = (to_minor(Decimal(amount), currency) for amount in (10, 25))
+    default = Policy(currency=currency, delay_hours=48, usual_credit=usual, cap_per_order=cap)
+    return {each.currency: each for each in (default, *context.all(Policy))}
+
+
+def _terms(policy: Policy) -> Terms:
+    return Terms(
+        currency=policy.currency,
+        delay_hours=policy.delay_hours,
+        usual_credit=to_major(policy.usual_credit, policy.currency),
+        cap_per_order=to_major(policy.cap_per_order, policy.currency),
+    )
+
+
+@app.read()
+def read_policy(_form: Input, context: Context) -> Policies:
+    """For each currency: the hours late that a delay credit needs, its usual amount and the cap per order."""
+    return Policies(policies=[_terms(each) for each in policies(context).values()])
+
+
+@app.write(
+    tool=False,
+    needs="administer",
+    approval=True,
+    defaults=lambda context: dict(_terms(policies(context)[context.person.currency])),
+)
+def edit_policy(form: EditPolicy, context: Context) -> Change:
+    """Set what may be credited on orders in one currency."""
+    usual, cap = to_minor(form.usual_credit, form.currency), to_minor(form.cap_per_order, form.currency)
+    if usual > cap > 0 or usual == 0 < cap:
+        raise Refused("The usual credit must be more than zero and no more than the cap.")
+    values = {"delay_hours": form.delay_hours, "usual_credit": usual, "cap_per_order": cap}
+    stored = context.first(Policy, Policy.currency == form.currency)
+    money = context.formats.money
+    return Change(
+        update(stored, **values) if stored else create(Policy(currency=form.currency, **values)),
+        summary=f"Set the policy for {form.currency}",
+        consequences=[
+            f"An order that is {form.delay_hours} hours late can get {money(usual, form.currency)}, "
+            f"and no order more than {money(cap, form.currency)} in all.",
+            "Credits already granted stay. Pending ones are checked again when they are approved.",
+        ],
+        place="/policy",
+    )
+
+
+@app.page("Policy", "scale")
+def policy(context: Context, _query: Any) -> dict[str, Any]:
+    return {"policies": [(each, _terms(each)) for each in policies(context).values()]}
