@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
-from sqlalchemy import literal, tuple_
+from sqlalchemy import DateTime, literal, tuple_
 from sqlalchemy.orm import defer
 from sqlmodel import col, select
 
@@ -31,7 +31,9 @@ def activity(context: Context, query: Mapping[str, str]) -> Mapping[str, Any]:
     )
     last = operations.load(context, query.get("before", ""))
     if last:
-        saved = saved.where(tuple_(when, key) < tuple_(literal(last.ended_at, when.type), literal(last.key)))
+        saved = saved.where(
+            tuple_(when, key) < tuple_(literal(last.ended_at, DateTime(timezone=True)), literal(last.key))
+        )
     page = saved.options(*map(defer, _UNREAD)).order_by(when.desc(), key.desc()).limit(PAGE_SIZE + 1)
     entries = context.session.exec(page).all()
     return {"entries": entries[:PAGE_SIZE], "has_older": len(entries) > PAGE_SIZE, "has_newer": bool(last)}

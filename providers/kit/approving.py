@@ -113,7 +113,8 @@ def _amended(form: About, context: Context) -> Change:
     entered = asked.entered | {
         name: given[name] for name in was if given[name] != (None if was[name] == "" else was[name])
     }
-    trial = Form(context, Operation(**dict(asked) | {"entered": entered}))
+    copied: Json = dict(asked) | {"entered": entered}
+    trial = Form(context, Operation(**copied))
     proposal = trial.propose()
     change = Change(
         update(form.request, **described(trial, proposal)),

@@ -115,7 +115,7 @@ class Entity(Generic[R]):
         )
 
     def criteria_of(self, form: Input) -> Criteria:
-        criteria = {}
+        criteria: Criteria = {}
         for name in form.model_fields_set:
             value = getattr(form, name)
             if hasattr(value, "label"):

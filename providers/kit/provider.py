@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, cast, get_type_hints
 
 from pydantic import BaseModel, Field, create_model
 
@@ -119,14 +119,14 @@ class Provider:
             fields: dict[str, Any] = {field: (type_, ...)}
             return create_model("Taking", __base__=Input, **fields)
 
-        own: Any = Own[model]  # type: ignore[valid-type]
+        own = cast(Any, Own)[model]
         chooser = taking("from", dict[str, str])
         add("search", plural, f"Show the {plural} that hold every word of the query.", entity.search_input)
         add("select", name, f"Take the only {name} found, or have the operator pick one.", chooser)
         add("open", name, f"Show one {name} and read it afresh.", taking(name, own))
         if many:
             add("select", plural, f"Have the operator pick any number of the {plural} found.", chooser)
-            several = Annotated[list[own], Field(max_length=MAX_RECORDS)]
+            several = Annotated[list[own], Field(max_length=MAX_RECORDS)]  # type: ignore[valid-type]
             add("open", plural, f"Read several {plural} afresh.", taking(plural, several))
         return entity
 
@@ -157,7 +157,7 @@ class Provider:
             options |= {
                 "needs": needs,
                 "undo": undo,
-                "starting": defaults and (lambda at, _row: defaults(at)),
+                "starting": (lambda at, _row: defaults(at)) if defaults else None,
             }
             self._declare("write", function, entity=gives, many=many, **options)
             return function

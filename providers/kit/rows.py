@@ -73,7 +73,7 @@ def json_field(of: Any, **options: Any) -> Any:
 
     Beside a snapshot column `x`, declare an indexed `x_id: str | None` and the kit keeps it filled.
     """
-    return Field(sa_type=_Typed(of), **options)  # type: ignore[call-overload]
+    return Field(sa_type=_Typed(of), **options)
 
 
 def money_field(**options: Any) -> Any:
@@ -112,7 +112,8 @@ def children_of(model: type[Row]) -> list[tuple[type[Row], str]]:
 
 @cache
 def _adapter(model: type[Row], name: str) -> TypeAdapter[Any]:
-    return TypeAdapter(model.model_fields[name].annotation)
+    annotation: Any = model.model_fields[name].annotation
+    return TypeAdapter(annotation)
 
 
 def revived(model: type[Row], values: Json) -> Json:

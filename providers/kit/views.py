@@ -62,7 +62,7 @@ class Views:
         return self._html(form.context, ["kit/preview.html"], **screens.preview_data(form))
 
     def render(self, context: Context, screen: Screen) -> Json:
-        key, selection = screen.operation and screen.operation.key, None
+        key, selection = screen.operation.key if screen.operation else None, None
         if row := screen.selected:
             person, entity = context.person, context.app.entity_of(type(row)).type
             claims = Selection(

@@ -368,7 +368,9 @@ def with_colleague(step):
 
 def test_a_wait_on_a_colleague_frees_the_window_and_outlasts_take_control(desk):
     run = referred(desk)
-    assert desk.finish(desk.start(LOOK)).status == "passed"
+    other = desk.start(LOOK)
+    desk.answer("look")
+    assert other.status == "passed"
     desk.engine.controlled.add("cases")
     desk.tick(30)
     assert (report(run)["waiting"][0]["colleague"], desk.asking) == (True, {"credit": "settle"})
