@@ -7,19 +7,28 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
+from sqlalchemy.exc import SQLAlchemyError
+from sqlmodel import col, select
+
 from root_host.accounts import sign_ins
 from root_host.accounts.operators import Operator
+from root_host.cluster import REJOINED
 from root_host.desk.control import WITHDRAW_SECONDS
 from root_host.desk.desk import Desk
 from root_host.desk.link import SIGNED_OUT, Link, spawn
-from root_host.gateway import Caller, answer
+from root_host.gateway import Caller
 from root_host.hub import Hub
+from root_host.relay.routing import Router
 from root_host.store import runs
+from root_host.store.tables import Desktop
 from shared_domain.codes import Code, Refused, fault
 from shared_domain.hosting.logs import log_failure
+from shared_domain.hosting.migrations import migrate
+from shared_domain.hosting.monitor import before_shutdown
 from shared_domain.schemas import Json
 
 SWEEP_SECONDS = 20
+EPOCH_SECONDS = 2
 
 
 class Desks:
@@ -27,11 +36,16 @@ class Desks:
         self.hub = hub
         self.held: dict[str, Desk] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.draining = False
+        migrate(hub.database, "root_host.relay")
+        self._router = Router(self)
+        hub.cluster.subscribe(REJOINED, self._catch_up)
+        hub.cluster.subscribe("desk", self._check_epochs)
         hub.cluster.subscribe("access", self._access_changed)
         hub.cluster.subscribe("providers", self._providers_changed)
         hub.lifespans.append(self._tended)
 
-    def _current(self, operator: str) -> Desk | None:
+    def current(self, operator: str) -> Desk | None:
         desk = self.held.get(operator)
         return desk if desk and not desk.retired else None
 
@@ -39,17 +53,22 @@ class Desks:
         hub = self.hub
         async with self._locks.setdefault(operator.id, asyncio.Lock()):
             providers = await asyncio.to_thread(hub.registry.of, operator)
-            desk = self._current(operator.id)
-            epoch = desk.journal.epoch if desk else None
-            claim = await asyncio.to_thread(
-                runs.claim, hub.database, operator, hub.cluster.node, epoch, tab, take
-            )
-            if desk and desk.retired and claim.epoch == epoch:
-                raise runs.Fenced
+            while True:
+                if self.draining:
+                    raise Refused("Root is restarting.", Code.ROOT_UNAVAILABLE, "Call again shortly.")
+                desk = self.current(operator.id)
+                epoch = desk.journal.epoch if desk else None
+                claim = await asyncio.to_thread(
+                    runs.claim, hub.database, operator, hub.cluster.node, epoch, tab, take
+                )
+                # A desk that retired meanwhile needs a new epoch, and its runs read afresh.
+                if not (desk and desk.retired and claim.epoch == epoch):
+                    break
             if not desk or claim.epoch != epoch:
                 if desk:
                     desk.retire()
                 desk = self.held[operator.id] = Desk(hub, operator, claim)
+                spawn(hub.cluster.tell_others("desk", operator.id))
             desk.set_providers(providers)
             desk.pump()
             return desk
@@ -60,15 +79,29 @@ class Desks:
         desk.attach(link)
         return desk
 
+    async def desk_for(self, operator: Operator) -> Desk:
+        """Takes the desk from any other node, so gateway calls use `call`, which goes to it instead."""
+        desk = self.current(operator.id) or await self._claim(operator)
+        desk.operator = replace(desk.operator, role=operator.role)
+        return desk
+
     async def call(self, operator: Operator, caller: Caller, name: str, arguments: Any) -> Json:
-        """A gateway call that did not come over the desktop's own socket."""
+        """A gateway call that did not come over the desktop's own socket. Any node may take it."""
+        return await self._router.call(operator, caller, name, arguments)
 
-        async def desk() -> Desk:
-            found = self._current(operator.id) or await self._claim(operator)
-            found.operator = replace(found.operator, role=operator.role)
-            return found
+    async def _check_epochs(self, operator: str = "") -> None:
+        """Let go of desks that another node or a restore has taken. An empty subject means all."""
+        desks = {id_: desk for id_, desk in self.held.items() if operator in ("", id_) and not desk.retired}
 
-        return await answer(desk, caller, name, arguments)
+        def ours() -> set[tuple[str, int]]:
+            query = select(Desktop.operator, Desktop.epoch).where(col(Desktop.operator).in_(desks))
+            with self.hub.database.read() as session:
+                return {(id_, epoch) for id_, epoch in session.exec(query)}
+
+        still = await asyncio.to_thread(ours) if desks else set()
+        for id_, desk in desks.items():
+            if (id_, desk.journal.epoch) not in still:
+                desk.retire()
 
     async def _sign_out(self, desk: Desk, link: Link) -> None:
         desk.leaving = link
@@ -96,7 +129,7 @@ class Desks:
                 spawn(self._sign_out(desk, link))
 
     async def _access_changed(self, operator: str) -> None:
-        if desk := self._current(operator):
+        if desk := self.current(operator):
             await self._check_sign_ins([desk])
 
     async def _providers_changed(self, operator: str) -> None:
@@ -104,6 +137,17 @@ class Desks:
         for desk in [each for id_, each in self.held.items() if operator in ("", id_)]:
             desk.set_providers(await asyncio.to_thread(self.hub.registry.of, desk.operator))
             desk.tell("origins", origins=desk.origins)
+
+    async def _catch_up(self, _subject: str) -> None:
+        await self._check_epochs()
+        await self._check_sign_ins(list(self.held.values()))
+        await self._providers_changed("")
+
+    async def _watch_epochs(self) -> None:
+        while True:
+            await asyncio.sleep(EPOCH_SECONDS)
+            with suppress(SQLAlchemyError):  # The journal and the sweep report a database that is down.
+                await self._check_epochs()
 
     async def _sweep(self) -> None:
         while True:
@@ -119,9 +163,26 @@ class Desks:
             except Exception as error:
                 log_failure(error)
 
+    async def _drain(self) -> None:
+        """Write everything down and let go, so that waiting calls report now and tabs go to another node."""
+        self.draining = True
+        self.hub.cluster.sign_off()
+        self._router.post.stop_waiting()
+
+        async def let_go(desk: Desk) -> None:
+            with suppress(Refused):
+                await desk.journal.flush()
+            desk.retire()
+
+        await asyncio.gather(*map(let_go, self.held.values()))
+
     @asynccontextmanager
     async def _tended(self) -> AsyncIterator[None]:
-        sweeper = asyncio.create_task(self._sweep())
-        yield
-        sweeper.cancel()
-        await asyncio.gather(*(desk.journal.flush() for desk in self.held.values()), return_exceptions=True)
+        async with self.hub.cluster.joined(self.hub.database):
+            chores = [asyncio.create_task(self._sweep()), asyncio.create_task(self._watch_epochs())]
+            before_shutdown.append(self._drain)
+            yield
+            before_shutdown.remove(self._drain)
+            for chore in chores:
+                chore.cancel()
+            await self._drain()

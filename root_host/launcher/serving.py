@@ -12,6 +12,7 @@ from prometheus_client import start_http_server
 from root_host.launcher.ports import require_free
 from shared_domain.hosting.exposure import require_fit_for_network
 from shared_domain.hosting.logs import log, start_logging
+from shared_domain.hosting.monitor import before_shutdown
 from shared_domain.hosting.settings import ROOT, BadSettings, Hosted, Process, is_loopback
 from shared_domain.manifest import installed
 
@@ -34,6 +35,15 @@ class _Server(uvicorn.Server):
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._on_listening()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        log.info("stopping")
+        # First, so that a tab which is sent away cannot come straight back.
+        for server in self.servers:
+            server.close()
+        for prepare in before_shutdown:
+            await prepare()
+        await super().shutdown(sockets)
 
 
 def _serve_metrics(host: str, port: int) -> None:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, column, func, select, table, update
 
 from root_host.launcher.folder import DataFolder
 from root_host.launcher.serving import factories
@@ -19,6 +19,7 @@ from shared_domain.hosting.settings import ROOT, BadSettings
 from shared_domain.manifest import DEMO_WORKSPACE
 
 SUFFIX = ".sqlite"
+_DESKTOPS = table("desktop", column("epoch"))
 
 
 @contextmanager
@@ -100,8 +101,17 @@ def apps_in(file: Path) -> list[str]:
 
 def _drop_demo(connection: Connection) -> None:
     for each in tables(connection):
-        if "workspace" in each.columns:
-            connection.execute(each.delete().where(each.c.workspace == DEMO_WORKSPACE))
+        owner = each.c.get("id" if each.name == "workspace" else "workspace")
+        if owner is not None:
+            connection.execute(each.delete().where(owner == DEMO_WORKSPACE))
+
+
+def _replace_journal(source: Connection, target: Connection) -> int:
+    """Under epochs that no running node holds, or it would write what it remembers over what was restored."""
+    highest = target.scalar(select(func.max(_DESKTOPS.c.epoch))) or 0
+    rows = replace_rows(source, target)
+    target.execute(update(_DESKTOPS).values(epoch=_DESKTOPS.c.epoch + highest + 1000))
+    return rows
 
 
 def restore(urls: Mapping[str, str], file: Path, *, with_demo: bool = True) -> dict[str, int]:
@@ -127,5 +137,5 @@ def restore(urls: Mapping[str, str], file: Path, *, with_demo: bool = True) -> d
             for package in packages[app]:
                 upgrade(target, package)
             with _snapshot(stage.database_url(app)) as copy:
-                counts[app] = replace_rows(copy, target)
+                counts[app] = (_replace_journal if app == ROOT else replace_rows)(copy, target)
     return counts

@@ -1,6 +1,7 @@
 """What whoever runs an app sees of it: two probes, and a log line and a timing for each request."""
 
 import time
+from collections.abc import Awaitable, Callable
 
 from sqlalchemy.exc import DBAPIError
 from starlette.concurrency import run_in_threadpool
@@ -10,6 +11,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from shared_domain.hosting.database import Database, trouble
 from shared_domain.hosting.logs import log
 from shared_domain.hosting.metrics import REQUESTS, SOCKETS
+
+# Run when the process is told to stop, before it waits for the requests under way.
+before_shutdown: list[Callable[[], Awaitable[None]]] = []
 
 
 class Monitor:

@@ -2,7 +2,8 @@
 
 import secrets
 import socket
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 
 from sqlalchemy import text
 
@@ -17,60 +18,101 @@ from shared_domain.hosting.database import Database
 from shared_domain.hosting.settings import ROOT
 from shared_domain.manifest import DEMO_WORKSPACE
 from shared_domain.seals import Sealer
+from tests.harness.proxy import proxy, require_caddy
 
 
 def free_ports(count):
-    """Below those that the system gives to outgoing connections, so a restarted app finds its own free."""
-    ports = set()
-    while len(ports) < count:
-        port = 10_000 + secrets.randbelow(20_000)
-        with closing(socket.socket()) as probe:
-            if probe.connect_ex(("127.0.0.1", port)):
-                ports.add(port)
-    return list(ports)
+    """In a row, below those that the system gives to outgoing connections: a restarted app finds its own free."""
+    while True:
+        ports = range(first := 10_000 + secrets.randbelow(20_000), first + count)
+        with suppress(OSError), ExitStack() as probes:
+            for port in ports:
+                probes.enter_context(socket.create_server(("127.0.0.1", port)))
+            return list(ports)
 
 
 class Stack:
-    """`apps` maps a name to its factory, Root included. `settings` are `ROOTDESK_*` variables."""
+    """`apps` maps a name to its factory, Root included. `settings` are `ROOTDESK_*` variables.
 
-    def __init__(self, folder, *, apps=None, settings=None, demo=True, rows=0, same_site=False):
+    `postgres` is a server from `tests.harness.postgres` to keep the data on. With it, `nodes=2` runs two
+    processes of each app (or `{"root": 2}`, of some) behind Caddy; the second child of root is "root2".
+    `tls` serves HTTPS through Caddy, on one port and under one domain.
+    """
+
+    def __init__(
+        self, folder, *, apps=None, settings=None, demo=True, rows=0, same_site=False,
+        postgres=None, nodes=1, tls=False,
+    ):  # fmt: skip
         apps = apps or factories()
-        self.ports = dict(zip(apps, free_ports(len(apps)), strict=True))
+        counts = dict.fromkeys(apps, nodes) if isinstance(nodes, int) else dict.fromkeys(apps, 1) | nodes
+        self.nodes = {app: [app, *(f"{app}{n}" for n in range(2, counts[app] + 1))] for app in apps}
+        self.proxied = tls or nodes != 1
+        if self.proxied:
+            require_caddy()
+        spare = iter(free_ports(len(apps) + 2 * sum(counts.values()) * self.proxied))
+        self.ports = {app: next(spare) for app in apps}
         hosts = {app: f"{app}.corp.localhost" if same_site else f"{app}.localhost" for app in apps}
         hosts[ROOT] = hosts[ROOT] if same_site else "localhost"
         self.origins = {app: f"http://{hosts[app]}:{self.ports[app]}" for app in apps}
-        given = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "1000000", "ROOTDESK_LOG_LEVEL": "warning"} | (
-            settings or {}
+        if tls:
+            domain = f"desk.localhost:{self.ports[ROOT]}"
+            self.origins = {app: f"https://{app}.{domain}" for app in apps} | {ROOT: f"https://{domain}"}
+        given = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "1000000", "ROOTDESK_LOG_LEVEL": "warning"}
+        if postgres:
+            given |= {variable(app, "DATABASE_URL"): postgres.new_url(app) for app in apps}
+        installation = Installation(
+            origins=self.origins, demo=demo, rows=rows, given=given | (settings or {})
         )
-        installation = Installation(origins=self.origins, demo=demo, rows=rows, given=given)
         self.folder = DataFolder(folder)
         self._exits = ExitStack()
         self._exits.enter_context(self.folder.claimed())
         installation.remember(self.folder)
         self.settings = installation.settings(self.folder)
         self.password = self.settings.get("ROOTDESK_DEMO_PASSWORD", "a password for tests")
-        environments = installation.environments(self.folder)
-        self.children = {
-            app: Child(app, apps[app], self.ports[app], environments[app], (0,) * 9) for app in apps
-        }
+        self.children, self.metrics_ports = {}, {}
+        for app, environment in installation.environments(self.folder).items():
+            for name in self.nodes[app]:
+                port, own = self.ports[app], {}
+                if self.proxied:
+                    port, self.metrics_ports[name] = next(spare), next(spare)
+                    own[variable(app, "METRICS_PORT")] = str(self.metrics_ports[name])
+                self.children[name] = Child(app, apps[app], port, environment | own, (0,) * 9)
         self.children[ROOT].greeter = SIGN_IN_LINK
         self._databases = {}
 
     def __enter__(self):
-        self._exits.enter_context(running(list(self.children.values())))
+        with ExitStack() as on_failure:
+            on_failure.push(self)
+            self._exits.enter_context(running(list(self.children.values())))
+            if self.proxied:
+                ports = {
+                    app: [self.children[name].port for name in names] for app, names in self.nodes.items()
+                }
+                self._exits.enter_context(proxy(self.folder.path / "proxy", self.origins, ports))
+            on_failure.pop_all()
         self.origin, self.link = self.origins[ROOT], self.children[ROOT].greeting
         return self
 
     def __exit__(self, *_):
         self._exits.close()
 
-    def kill(self, app):
-        self.children[app].process.kill()
-        self.children[app].process.join()
+    def kill(self, child):
+        self.children[child].process.kill()
+        self.children[child].process.join()
 
-    def revive(self, app):
-        self.children[app].tend()
-        wait_until_answering([self.children[app]])
+    def revive(self, child):
+        self.children[child].tend()
+        wait_until_answering([self.children[child]])
+
+    def metrics(self, child):
+        with closing(HTTPConnection("127.0.0.1", self.metrics_ports[child], timeout=30)) as connection:
+            connection.request("GET", "/metrics")
+            return connection.getresponse().read().decode()
+
+    def socket_holders(self):
+        """With several nodes: those of Root's living children to which a desktop is connected."""
+        living = [name for name in self.nodes[ROOT] if self.children[name].process.is_alive()]
+        return [name for name in living if "\nrootdesk_open_sockets 0.0" not in self.metrics(name)]
 
     def sealer(self, app):
         return Sealer(app, self.settings[variable(app, "KEYS")].split(","))
@@ -105,4 +147,5 @@ class Stack:
         secret = secrets.token_urlsafe()
         with self.database(ROOT).write("sign-ins") as session:
             session.add(SignIn(id=fingerprint(secret), account=account.id, browser="Tests", locale="en-US"))
-        return {"name": f"root{self.ports[ROOT]}", "value": secret, "url": self.origin}
+        prefix = "__Host-" if self.origin.startswith("https:") else ""
+        return {"name": f"{prefix}root{self.ports[ROOT]}", "value": secret, "url": self.origin}

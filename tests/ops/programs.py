@@ -1,27 +1,15 @@
 """Real processes for tests: starting them, reading what they print, and asking them over HTTP."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
-from random import SystemRandom
 
 CHECKOUT = Path(__file__).parents[2]
 ROOTDESK = (sys.executable, "-c", "from root_host.cli import app; app()")
-
-
-def free_ports(count):
-    """In a row, and below those that the system hands out by itself."""
-    while True:
-        first = SystemRandom().randrange(10_000, 30_000)
-        with suppress(OSError), ExitStack() as probes:
-            for port in range(first, first + count):
-                probes.enter_context(socket.create_server(("127.0.0.1", port)))
-            return range(first, first + count)
 
 
 def until(condition, seconds=60):

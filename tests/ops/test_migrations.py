@@ -69,7 +69,9 @@ def test_foreign_keys_hold_after_a_migration(database):
         session.execute(text("INSERT INTO child VALUES (1)"))
 
 
-@pytest.mark.parametrize("url", ["mysql://me:hunter2@localhost/shop", "hunter2", "postgresql://me:hunter2@h:x/d"])
+@pytest.mark.parametrize(
+    "url", ["mysql://me:hunter2@localhost/shop", "hunter2", "postgresql://me:hunter2@h:x/d"]
+)
 def test_a_bad_url_is_refused_without_being_repeated(url):
     with pytest.raises(BadSettings, match="postgresql://ROLE") as refusal:
         Database(url)

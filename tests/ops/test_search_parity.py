@@ -22,7 +22,9 @@ def both(postgres, tmp_path_factory):
         for service in (one, other):
             with service.context(SAMPLER) as context:
                 context.lock()
-                insert_many(context, Customer, ({"name": name, "email": "x@example.com"} for name in NAMES * 3))
+                insert_many(
+                    context, Customer, ({"name": name, "email": "x@example.com"} for name in NAMES * 3)
+                )
                 context.session.commit()
         yield one, other
 
@@ -46,5 +48,7 @@ def test_postgresql_finds_what_was_meant(both, query, name):
 def test_postgresql_has_a_trigram_index_that_serves_the_query(both):
     with both[1].database.read() as session:
         session.execute(text("SET LOCAL enable_seqscan = off"))
-        plan = session.scalars(text("EXPLAIN SELECT id FROM customer WHERE search_text LIKE '%muller%'")).all()
+        plan = session.scalars(
+            text("EXPLAIN SELECT id FROM customer WHERE search_text LIKE '%muller%'")
+        ).all()
     assert "customer_search" in " ".join(plan)

@@ -8,7 +8,8 @@ from root_host.launcher.serving import serve
 from shared_domain.hosting.settings import BadSettings, Hosted
 from shared_domain.hosting.web import application
 from tests.harness.postgres import Postgres
-from tests.ops.programs import free_ports, get, program
+from tests.harness.stack import free_ports
+from tests.ops.programs import get, program
 from tests.ops.shop import declared, started
 
 

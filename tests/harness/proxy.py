@@ -1,0 +1,52 @@
+"""The shipped Caddyfile, run by a real Caddy on loopback."""
+
+import re
+import shutil
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic, sleep
+
+from tests.harness.postgres import require
+
+CADDYFILE = Path(__file__).parents[2] / "deploy/Caddyfile"
+# It listens on loopback alone, signs its own certificates, and changes nothing outside its folder.
+LOCAL = "default_bind 127.0.0.1\nlocal_certs\nskip_install_trust\nauto_https disable_redirects"
+
+
+def require_caddy():
+    require(shutil.which("caddy"), "Caddy is not installed")
+
+
+@contextmanager
+def proxy(folder, origins, nodes):
+    """`nodes` has the ports behind each app's origin."""
+    require_caddy()
+    text = CADDYFILE.read_text()
+    sites = {
+        name.lower(): site for site, name in re.findall(r"(?ms)^(\{\$ROOTDESK_(\w+)_ORIGIN.*?^\})", text)
+    }
+    for app in sites.keys() - origins.keys():
+        text = text.replace(sites[app], "")
+    for app in origins.keys() - sites.keys():
+        text += sites["root"].replace("ROOT_", f"{app.upper()}_") + "\n"
+    folder.mkdir(exist_ok=True)
+    (folder / "Caddyfile").write_text(text)
+    settings = {"HOME": str(folder), "XDG_DATA_HOME": str(folder), "CADDY_OPTIONS": LOCAL}
+    for app, origin in origins.items():
+        settings[f"ROOTDESK_{app.upper()}_ORIGIN"] = origin
+        settings[f"{app.upper()}_NODES"] = " ".join(f"127.0.0.1:{port}" for port in nodes[app])
+    awaited = {"serving initial configuration": 1}
+    awaited["certificate obtained successfully"] = sum(each.startswith("https") for each in origins.values())
+
+    log = folder / "log"
+    command = [shutil.which("caddy"), "run", "--config", "Caddyfile"]
+    with log.open("w") as output, subprocess.Popen(command, cwd=folder, env=settings, stderr=output) as caddy:
+        try:
+            deadline = monotonic() + 60
+            while any(log.read_text().count(line) < times for line, times in awaited.items()):
+                assert caddy.poll() is None and monotonic() < deadline, log.read_text()
+                sleep(0.02)
+            yield
+        finally:
+            caddy.kill()
