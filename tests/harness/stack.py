@@ -22,7 +22,7 @@ from tests.harness.proxy import proxy, require_caddy
 
 
 def free_ports(count):
-    """In a row, below those that the system gives to outgoing connections: a restarted app finds its own free."""
+    """In a row, and below those given to outgoing connections, so a restarted app finds its own free."""
     while True:
         ports = range(first := 10_000 + secrets.randbelow(20_000), first + count)
         with suppress(OSError), ExitStack() as probes:
