@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from root_host.agents import commands as tokens
 from root_host.launcher.commands import DataDir, installation, plain_errors
 from root_host.upkeep import commands as upkeep
 
@@ -56,6 +57,7 @@ def link(data_dir: DataDir = None) -> None:
         typer.echo(resolve_name("root_host.links:sign_in_link")())
 
 
+app.add_typer(tokens.app, name="token")
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
 app.command()(upkeep.provision)
