@@ -1,0 +1,72 @@
+"""Reads a checked import back: its counts, its notes and its drafts."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from providers.kit.rows import Row
+from providers.kit.transfer.jobs import Job
+from providers.kit.transfer.sheets import Values
+from providers.kit.transfer.state import Report
+from providers.kit.transfer.tables import ImportLink, ImportRow
+from shared_domain.schemas import Json
+
+NOTES = 50
+SAMPLE = 5
+_FAULTS = ("problem", "unmatched", "shared")
+
+
+@cache
+def _adapter(model: type[Row], name: str) -> TypeAdapter[Any] | None:
+    annotation: Any = model.model_fields[name].annotation
+    return None if annotation in (str, int, bool) else TypeAdapter(annotation)
+
+
+def revived(model: type[Row], values: Json) -> Values:
+    """From JSON back to dates and snapshots."""
+    return {
+        name: adapter.validate_python(value) if (adapter := _adapter(model, name)) else value
+        for name, value in values.items()
+    }
+
+
+def snapshots(job: Job, values: Collection[str]) -> dict[str, list[Json]]:
+    wanted = select(ImportLink.value, ImportLink.records).where(ImportLink.job == job.key)
+    return dict(job.execute(wanted.where(col(ImportLink.value).in_(values))).all())
+
+
+def additions(job: Job, drafts: Sequence[Json]) -> Iterator[tuple[Values, list[Values]]]:
+    """The values of each new record and of its parts."""
+    sheet, link = job.sheet, job.sheet.link
+    found = snapshots(job, {draft["link"] for draft in drafts}) if link else {}
+    for draft in drafts:
+        values = draft["values"] | ({link.into: found[draft["link"]][0]} if link else {})
+        parts = [revived(sheet.parts[0], part) for part in draft["parts"]] if sheet.parts else []
+        yield revived(sheet.entity.model, values), parts
+
+
+def _sample(job: Job) -> Iterator[tuple[str, str]]:
+    sheet, first = job.sheet, job.rows([ImportRow.draft], ImportRow.verdict == "new")
+    for values, parts in additions(
+        job, job.execute(first.order_by(ImportRow.line).limit(SAMPLE)).scalars().all()
+    ):
+        record = sheet.entity.model(**values)
+        rows = [sheet.parts[0](**part) for part in parts] if sheet.parts else []
+        yield record.label, sheet.describe(record, rows, job.context)
+
+
+def report_of(job: Job) -> Report:
+    tally = job.rows([ImportRow.verdict, func.count(), func.count().filter(col(ImportRow.note) != "")])
+    counts = job.execute(tally.group_by(ImportRow.verdict)).all()
+    notes = job.rows([ImportRow.line, ImportRow.verdict, ImportRow.note], ImportRow.note != "")
+    faults_first = notes.order_by(col(ImportRow.verdict).not_in(_FAULTS), ImportRow.line)
+    return Report(
+        counts={verdict: count for verdict, count, _ in counts},
+        notes=[tuple(each) for each in job.execute(faults_first.limit(NOTES))],
+        noted=sum(noted for *_, noted in counts),
+        sample=list(_sample(job)),
+    )
