@@ -1,6 +1,6 @@
 """Customers, with everything declared."""
 
-from providers.customers import actions, samples  # noqa: F401
+from providers.customers import actions, samples, transfer  # noqa: F401
 from providers.customers.records import app
 
 __all__ = ["app"]

@@ -8,6 +8,8 @@ from providers.kit.provider import Provider
 from providers.kit.reversal import Done
 from providers.kit.rows import Record, Row, json_field, money_field
 from providers.kit.search import fold
+from providers.kit.transfer.page import offer_sheets
+from providers.kit.transfer.sheets import Cells, Column, Draft, Link, Sheet, Values
 from shared_domain.codes import Code, Refused
 from shared_domain.manifest import Manifest
 from shared_domain.money import to_major, to_minor
@@ -17,14 +19,18 @@ __all__ = [
     "MAX_RECORDS",
     "Amount",
     "Card",
+    "Cells",
     "Change",
     "Code",
+    "Column",
     "Context",
     "Done",
+    "Draft",
     "Effect",
     "Entity",
     "Filter",
     "Input",
+    "Link",
     "LongText",
     "Manifest",
     "OptionalLongText",
@@ -35,7 +41,9 @@ __all__ = [
     "Ref",
     "Refused",
     "Row",
+    "Sheet",
     "Text",
+    "Values",
     "create",
     "delete",
     "fold",
@@ -43,6 +51,7 @@ __all__ = [
     "json_field",
     "lasting",
     "money_field",
+    "offer_sheets",
     "quietly",
     "to_major",
     "to_minor",

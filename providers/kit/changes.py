@@ -154,17 +154,23 @@ def apply(context: Context, change: Change) -> list[Json]:
     return list(done.values())
 
 
-def insert_many(context: Context, model: type[Row], rows: Iterable[Json], batch: int = 2000) -> None:
-    """Load rows in bounded memory, with no preview: for sample data, and behind a page's own Save."""
+def complete(context: Context, model: type[Row], rows: Iterable[Json]) -> list[Json]:
+    """New rows' values, with the defaults and the columns that follow from them."""
     fields = model.model_fields.items()
     defaults = {
         name: each.get_default(call_default_factory=True) for name, each in fields if not each.is_required()
     }
     defaults |= {"workspace": context.person.workspace, "created_at": context.now}
     del defaults["id"]
+    filled = [SimpleNamespace(**defaults | values) for values in rows]
+    for row in filled:
+        derive(context, model, row)
+    return [vars(row) for row in filled]
+
+
+def insert_many(context: Context, model: type[Row], rows: Iterable[Json], batch: int = 2000) -> None:
+    """Load rows in bounded memory, with no preview: for sample data, and behind a page's own Save."""
     source = iter(rows)
-    while chunk := [SimpleNamespace(**defaults | values) for values in islice(source, batch)]:
-        for row in chunk:
-            derive(context, model, row)
-        context.session.connection().execute(insert(model), [vars(row) for row in chunk])
+    while chunk := complete(context, model, islice(source, batch)):
+        context.session.connection().execute(insert(model), chunk)
     context.announce()

@@ -24,6 +24,8 @@ from shared_domain.snapshots import MAX_RECORDS, Card
 if TYPE_CHECKING:
     from starlette.applications import Starlette
 
+    from providers.kit.transfer.sheets import Sheet
+
 R = TypeVar("R", bound=Record)
 Writer = TypeVar("Writer", bound=Callable[..., Change])
 Reader = TypeVar("Reader", bound=Callable[..., BaseModel])
@@ -73,6 +75,7 @@ class Provider:
         self.entities_by_model: dict[type[Row], Entity[Any]] = {}
         self.tools: dict[str, Tool] = {}
         self.pages: dict[str, Page] = {}
+        self.sheets: dict[str, Sheet] = {}
         self.seeder: Seeder | None = None
         self.filler: Filler | None = None
 

@@ -9,6 +9,7 @@ from providers.kit import activity, approving, samples, screens, upkeep, visits
 from providers.kit.context import Context
 from providers.kit.provider import Provider
 from providers.kit.search import ensure_index
+from providers.kit.transfer import jobs as imports
 from providers.kit.views import Views
 from shared_domain.claims import VISIT_SECONDS, Launch, Parcel
 from shared_domain.codes import Code, Refused
@@ -77,6 +78,7 @@ class Service:
             visits.spend(context)
             upkeep.sweep(context)
             context.session.commit()
+            imports.sweep(context)
         return self.sealer.seal("visit", person, VISIT_SECONDS)
 
     def visitor(self, cookie: str) -> Launch:

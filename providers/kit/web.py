@@ -18,6 +18,7 @@ from providers.kit.provider import Provider
 from providers.kit.requests import handle
 from providers.kit.screens import place_with
 from providers.kit.service import Service
+from providers.kit.transfer.web import routes as transfer_routes
 from shared_domain.claims import VISIT_SECONDS, Launch
 from shared_domain.hosting.database import Database
 from shared_domain.hosting.settings import Common, Hosted
@@ -94,6 +95,7 @@ def application_for(app: Provider) -> Starlette:
         WebSocketRoute("/app/live", live),
         Route("/app/launch", _launch, methods=["POST"]),
         Route("/app/leave", _leave, methods=["POST"]),
+        *transfer_routes(service, visitor_of),
         Route("/app/{name}", _request, methods=["POST"]),
         Route("/{place:path}", _shell),
     ]

@@ -1,6 +1,7 @@
 // A provider's window, as the kit's templates draw it.
 
 import "./chooser.js";
+import "./transfer.js";
 import { hit, part } from "./elements.js";
 import { finder } from "./finder.js";
 import { decide, store } from "./forms.js";

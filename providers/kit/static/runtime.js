@@ -45,18 +45,25 @@ let page;
 
 /**
  * @param {string} name
- * @param {object} body
+ * @param {BodyInit} body
  * @param {boolean} [keepalive]
  */
-export async function post(name, body, keepalive = false) {
-  const response = await fetch(`/app/${name}`, { method: "POST", body: JSON.stringify(body), keepalive }).catch(() => {
+export async function send(name, body, keepalive = false) {
+  const response = await fetch(`/app/${name}`, { method: "POST", body, keepalive }).catch(() => {
     throw new Error(`${document.title} cannot reach its server`);
   });
-  if (response.ok) return response.json();
+  if (response.ok) return response;
   const message = `${document.title} answered ${response.status} ${response.statusText}`;
   const { error } = await response.json().catch(() => ({ error: { code: "PROVIDER_UNAVAILABLE", message } }));
   throw new Refusal(error);
 }
+
+/**
+ * @param {string} name
+ * @param {object} body
+ * @param {boolean} [keepalive]
+ */
+export const post = async (name, body, keepalive) => (await send(name, JSON.stringify(body), keepalive)).json();
 
 /** Makes sure of a current sign-in. Nothing is on a timer, which a hidden tab would throttle. */
 export async function signedIn() {
