@@ -72,7 +72,7 @@ async def _world(call: Call, steps: Sequence[Step]) -> World:
     # Only a record that is bound second-hand needs its owner, so an owner may be out of reach.
     if owners := (owners_needed(steps, offers) - offers.keys()) & call.windows.keys():
         offers |= await _offers(call, steps, owners)
-    earlier = {}
+    earlier: dict[str, Run] = {}
     for scope in scopes - {"selection", "input"}:
         with suppress(Refused):
             earlier |= {scope: await run_for(call, scope)} if scope else {}

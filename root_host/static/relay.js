@@ -45,7 +45,7 @@ async function discover(id) {
   // A provider registers `settle` last, so a list without it is not whole.
   const native = isPlain(id) || found.some((tool) => tool.name === "settle") ? found : null;
   const transport = native ? "native" : "channel";
-  const tools = JSON.stringify((native ?? await peer?.ask("list")).map(contractOf)).slice(0, MAX_REPLY);
+  const tools = JSON.stringify((native ?? await peer?.ask("list") ?? []).map(contractOf)).slice(0, MAX_REPLY);
   let listing = listings.get(id);
   if (listing?.tools !== tools || listing.transport !== transport) {
     listings.set(id, listing = { revision: crypto.randomUUID(), transport, tools });

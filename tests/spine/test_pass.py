@@ -26,7 +26,6 @@ def test_the_reference_pass(open_desktop, stack, script):
     cases = desktop.app("Cases")
     expect(cases.get_by_label("Subject")).to_have_value(proposed)
     expect(cases.locator(".field.filled .chip-label")).to_have_text(["Ada Okafor", "Silent Mouse"])
-    desktop.page.screenshot(path="/tmp/shot1.png")
     assert not cases_about(stack, proposed)
     cases.get_by_label("Subject").fill(edited)
     desktop.press("Cases", "Save")
