@@ -35,10 +35,17 @@ def test_each_tool_is_registered_once_however_often_it_is_offered(desktop):
 
 
 def test_window_tools(desktop):
-    for tool, state in [("open", "open"), ("maximize", "maximized"), ("minimize", "minimized"), ("close", "closed")]:
+    for tool, state in [
+        ("open", "open"),
+        ("maximize", "maximized"),
+        ("minimize", "minimized"),
+        ("close", "closed"),
+    ]:
         reply = desktop.call(f"{tool}_window", provider="catalog")
         assert (reply["changed"], reply["result"]["state"]) == (True, state)
-        assert {each["id"]: each["window"] for each in desktop.result("list_providers")["providers"]}["catalog"] == state
+        assert {each["id"]: each["window"] for each in desktop.result("list_providers")["providers"]}[
+            "catalog"
+        ] == state
     expect(desktop.page.locator("iframe[title=Catalog]")).to_have_count(0)
     assert desktop.call("open_window", provider="bank")["error"]["code"] == "UNKNOWN_PROVIDER"
 
