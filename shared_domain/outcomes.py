@@ -15,8 +15,8 @@ Assurance = Literal["click", "password", "passkey"]
 
 
 class Edit(BaseModel):
-    proposed: Any
-    saved: Any
+    proposed: Any = None
+    saved: Any = None
 
 
 class Receipt(BaseModel):

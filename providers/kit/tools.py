@@ -195,7 +195,7 @@ class Tool:
     def change(self, context: Context, form: Input) -> Change:
         require(context.person.role, self.opens_with)
         change: Change = self.run(context, form)
-        if not change.effects:
+        if not change.effects and not change.erases:
             reasons = "; ".join(f"{label}: {reason}" for label, reason in change.refused[:5])
             raise Refused(f"There is nothing to save. {reasons}".strip())
         return change

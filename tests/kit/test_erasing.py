@@ -50,6 +50,7 @@ def test_erasing_leaves_no_copy_but_keeps_who_did_what(sam, window):
 def test_erasing_another_apps_record(sam, donor):
     sam.run("create_book", title="Emma", donor=donor)
     sam.run("forget_donor", donor=donor)
+    sam.run("forget_donor", donor=donor)
     assert "zofia" not in history(sam) + sam.rows(Book)[0].model_dump_json().lower()
 
 

@@ -22,6 +22,13 @@ def test_a_write_waits_for_save_and_the_receipt_shows_edits(sam, donor):
     }
 
 
+def test_filling_or_emptying_a_field_is_an_edit_too(sam):
+    sam.call("create_book", title="Emma", code="A1")
+    sam.save(code="", due="2027-03-01")
+    edits = {name: (edit.proposed, edit.saved) for name, edit in sam.settle().receipt.edits.items()}
+    assert edits == {"code": ("A1", None), "due": (None, "2027-03-01")}
+
+
 def test_repeats_give_one_write_and_one_receipt(sam):
     ticket = sam.ticket("create_book", {"title": "Emma"}, key := sam.person.workspace)
     for _ in range(2):
