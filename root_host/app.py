@@ -24,7 +24,7 @@ from shared_domain.seals import Sealer
 
 # Each is a package with `feature.install(hub)`, and perhaps `migrations` and `templates/<name>/desktop.html`.
 FEATURES = ("inspector", "agents", "grants", "teams")
-PACKAGES = [f"root_host.{name}" for name in ("accounts", "store", *FEATURES)]
+PACKAGES = [f"root_host.{name}" for name in ("accounts", "store", "relay", *FEATURES)]
 
 
 def migrate_root(database: Database) -> None:

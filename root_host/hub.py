@@ -1,6 +1,6 @@
 """What the parts of one Root process share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from shared_domain.hosting.database import Database
 from shared_domain.hosting.settings import Common
 from shared_domain.hosting.web import content_policy
 from shared_domain.seals import Sealer
+from workflow.engine import Request
 
 if TYPE_CHECKING:
     from root_host.cluster import Cluster
@@ -38,6 +39,8 @@ class Hub:
     lifespans: list[Callable[[], AbstractAsyncContextManager[Any]]] = field(default_factory=list)
     # Called as a tab connects, before any run moves. What they return is added to its welcome.
     greeters: list[Callable[["Desk"], Mapping[str, Any]]] = field(default_factory=list)
+    # Carries the engine's requests about a granted call, as `exchange` does for a pass.
+    carry_granted: Callable[["Desk", Request], Coroutine[Any, Any, None]] = field(init=False)
 
     def render(self, template: str, /, **data: Any) -> str:
         return self.templates.get_template(template).render(data)

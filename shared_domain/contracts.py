@@ -47,10 +47,12 @@ class Shape(BaseModel):
 
 
 class Contract(BaseModel):
-    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    name: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,128}$")
     title: str = ""
     description: str
     input_schema: Json
+    # The page's own `readOnlyHint`. Only grants read it, and the fingerprint leaves it out.
+    read_only: bool = False
 
     @cached_property
     def shape(self) -> Shape:

@@ -111,3 +111,5 @@ class FrozenPlan(BaseModel):
     title: str
     steps: list[FrozenStep]
     contracts: dict[str, Contract]
+    # One call of a tool that a person granted. It is no pass, and the journal holds none of its data.
+    granted: bool = False

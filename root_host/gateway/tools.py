@@ -12,6 +12,7 @@ from pydantic_core import from_json
 
 from root_host.desk.desk import Desk
 from root_host.desk.windows import Window
+from root_host.metrics import CALLS
 from shared_domain.codes import Code, Fault, Refused, explain, fault
 from shared_domain.hosting.logs import log_failure
 from shared_domain.roles import allows
@@ -138,7 +139,7 @@ def _errors(faults: list[Fault]) -> Json:
 
 
 async def answer(find_desk: Callable[[], Awaitable[Desk]], caller: Caller, name: str, arguments: Any) -> Json:
-    call = None
+    call, began = None, time.monotonic()
     try:
         call = Call(await find_desk(), caller)
         call.desk.calls += 1
@@ -153,4 +154,6 @@ async def answer(find_desk: Callable[[], Awaitable[Desk]], caller: Caller, name:
     finally:
         if call:
             call.desk.calls -= 1
+    code = body["error"]["code"] if "error" in body else "ok"
+    CALLS.labels(name if name in TOOLS else "unknown", code).observe(time.monotonic() - began)
     return {"ok": "result" in body, "action": name[:60], "changed": bool(call and call.changed), **body}

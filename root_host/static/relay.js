@@ -13,6 +13,8 @@ const MAX_REPLY = 2_100_000;
 const listings = new Map();
 /** @type {WeakSet<Peer>} Documents whose tools the browser lists but cannot call. */
 const uncallable = new WeakSet();
+/** @type {Map<string, AbortController>} For each window, how to abort its latest call. */
+const latest = new Map();
 /** @type {Set<string>} Windows that the person has taken, whether or not the server has heard yet. */
 export const taken = new Set();
 
@@ -31,8 +33,9 @@ export async function nativeTools(id) {
  * Fields are read by name: in some browsers a tool cannot be spread or stringified.
  * @param {ToolDeclaration} tool
  */
-const contractOf = ({ name, title, description, inputSchema }) => ({
+const contractOf = ({ name, title, description, inputSchema, annotations }) => ({
   name,
+  read_only: annotations?.readOnlyHint === true,
   title: title ?? "",
   description,
   input_schema: (typeof inputSchema === "string" ? JSON.parse(inputSchema) : inputSchema) ?? {},
@@ -67,18 +70,21 @@ async function list({ provider, revision }) {
 async function call({ provider, name, input, revision, trips = [] }) {
   const { listing, native, peer } = await discover(provider);
   if (revision && revision !== listing.revision) return { listing };
-  if (revision && taken.has(provider)) return { reply: JSON.stringify({ busy: true }) };
+  if (revision && taken.has(provider)) return { reply: JSON.stringify({ busy: true }), unsent: true };
   for (const trip of trips) fly(trip.from, provider, trip.label);
   const tool = native?.find((each) => each.name === name);
   if (!tool) return { reply: JSON.stringify(await peer?.ask("call", { name, input }) ?? null).slice(0, MAX_REPLY) };
+  const controller = new AbortController();
+  const { signal } = controller;
+  latest.set(provider, controller);
   try {
     if (!document.modelContext?.executeTool) throw new Error("this browser cannot call a frame's tools");
-    return { reply: (await document.modelContext.executeTool(tool, input)).slice(0, MAX_REPLY) };
+    return { reply: (await document.modelContext.executeTool(tool, input, { signal })).slice(0, MAX_REPLY).toWellFormed() };
   } catch (failure) {
     // A provider's tools never throw. The server decides whether to send the call again.
-    if (peer && frame(provider).peer === peer) uncallable.add(peer);
+    if (peer && frame(provider).peer === peer && !signal.aborted) uncallable.add(peer);
     throw failure;
   }
 }
 
-Object.assign(handlers, { list, call });
+Object.assign(handlers, { list, call, abort: (/** @type {{provider: string}} */ { provider }) => latest.get(provider)?.abort() });
