@@ -76,14 +76,12 @@ def edit_case(form: EditCase, context: Context) -> Change:
     if form.status != case.status and "Resolved" in (form.status, case.status):
         raise Refused("Use Resolve or Reopen for that, so that the timeline says how the case ended.")
     edit = update(case, **{name: value for name, value in form if name != "case" and value is not None})
-    if not edit.values:
-        raise Refused("Nothing has been changed yet.")
     told = [
         f"{name} to {getattr(value, 'label', value)}" if name != "description" else name
         for name, value in edit.values.items()
     ]
-    event = _event(case, context, f"changed the {', '.join(told)}")
-    return Change(edit, event, summary=f"Edited “{form.subject}”")
+    events = [_event(case, context, f"changed the {', '.join(told)}")] if told else []
+    return Change(edit, *events, summary=f"Edited “{form.subject}”")
 
 
 @app.write(cases, title="Add comment")

@@ -124,7 +124,7 @@ def test_a_late_package_wholly_by_hand(open_desktop, stack):
     cases = desktop.show("Cases")
     cases.get_by_role("link", name="Package has not arrived").click()
     cases.get_by_role("button", name="#1001").click()
-    expect(desktop.app("Catalog").get_by_text("3 days late")).to_be_visible()
+    expect(desktop.app("Catalog").get_by_role("article")).to_contain_text("3 days late")
 
     desktop.show("Cases")
     desktop.press("Cases", "Credit")
