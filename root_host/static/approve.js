@@ -8,19 +8,20 @@ import { reasonOf } from "./peer.js";
 import { ask } from "./socket.js";
 
 /**
- * Makes a request of a `guarded` handler. Gives its result, or null if the person cancels.
+ * Makes a request of a `guarded` handler. Gives its result, or `cancelled` if the person cancels.
  * @param {string} name
  * @param {object} [data]
+ * @param {unknown} [cancelled]
  * @returns {Promise<any>}
  */
-export async function proven(name, data) {
+export async function proven(name, data, cancelled = null) {
   const first = await ask(name, data);
   if (!first?.prove) return first;
   const { dialog, closed } = modal("Approve", first.prove);
   const form = /** @type {HTMLFormElement} */ (part("form", dialog));
   /** @type {Promise<void> | undefined} */
   let sending;
-  let result = null;
+  let result = cancelled;
 
   async function send() {
     part("[data-trouble]", form).textContent = "";
