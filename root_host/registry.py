@@ -1,10 +1,16 @@
-"""Which providers are on the desktop. Only Root's configuration decides this, never a page."""
+"""Which providers are on the desktop. Root's configuration and the operator decide this, never a page."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from sqlmodel import col, select
 
 from root_host.accounts.operators import Operator
+from root_host.grants.addresses import host_mate
+from root_host.grants.tables import AddedProvider, DisabledTool, Site
 from root_host.hub import Hub
-from shared_domain.hosting.settings import Known
+from shared_domain.hosting.database import Database
+from shared_domain.hosting.settings import Common, Known
 from shared_domain.manifest import Manifest, installed
 from shared_domain.seals import Sealer
 
@@ -21,22 +27,65 @@ class Registered:
     # Only a trusted provider's tools may be steps of a plan.
     trusted: bool = True
     disabled: frozenset[str] = frozenset()
+    path: str = "/"
+
+    @property
+    def url(self) -> str:
+        return self.origin + self.path
 
     @property
     def sealer(self) -> Sealer:
         return Sealer(self.id, self.keys)
 
 
-class Registry:
-    def __init__(self, hub: Hub) -> None:
-        manifests = installed()
-        self._configured: dict[str, Registered] = {}
-        for id_ in hub.common.providers:
-            known, manifest = Known.read(id_), manifests.get(id_) or Manifest(id_, id_.capitalize())
-            self._configured[id_] = Registered(
-                id_, manifest.label, known.origin, manifest.icon, manifest.tint, tuple(known.keys)
-            )
+Providers = dict[str, Registered]
 
-    def of(self, operator: Operator) -> dict[str, Registered]:
-        """May read the database, so call it in a thread."""
-        return self._configured
+
+def configured() -> Providers:
+    """Those that the environment names."""
+    manifests, found = installed(), {}
+    for id_ in Common.read().providers:
+        known, its = Known.read(id_), manifests.get(id_) or Manifest(id_, id_.capitalize())
+        found[id_] = Registered(
+            id_, its.label, known.origin, its.icon, its.tint, tuple(known.keys), its.trusted
+        )
+    return found
+
+
+def installed_providers(database: Database, given: Providers | None = None) -> Providers:
+    """Those on everyone's desktop: the configured ones, then those added by command."""
+    found, disabled = dict(configured() if given is None else given), defaultdict(set)
+    with database.read() as session:
+        for row in session.exec(select(AddedProvider).order_by(col(AddedProvider.created_at))):
+            added = Registered(row.id, row.label, row.origin, row.icon, row.tint, tuple(row.keys))
+            found.setdefault(row.id, added)
+        for each in session.exec(select(DisabledTool)):
+            disabled[each.provider].add(each.tool)
+    return {id_: replace(each, disabled=frozenset(disabled[id_])) for id_, each in found.items()}
+
+
+def cookie_holders(root_origin: str, providers: Providers) -> dict[str, str]:
+    """The name and origin of each app that the operator is signed in to."""
+    return {each.label: each.origin for each in providers.values() if each.keys} | {"Root": root_origin}
+
+
+class Registry:
+    """It reads the database, so call it in a thread."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub, self._configured = hub, configured()
+
+    def shared(self) -> Providers:
+        return installed_providers(self._hub.database, self._configured)
+
+    def of(self, operator: Operator) -> Providers:
+        found = self.shared()
+        holders = cookie_holders(self._hub.settings.origin, found)
+        theirs = select(Site).where(Site.account == operator.id).order_by(col(Site.created_at))
+        with self._hub.database.read() as session:
+            # A provider may have moved in on a site's host since the site was added.
+            sites = [site for site in session.exec(theirs) if not host_mate(site.origin, holders)]
+        return found | {
+            site.id: Registered(site.id, site.label, site.origin, "globe", trusted=False, path=site.path)
+            for site in sites
+        }

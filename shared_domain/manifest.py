@@ -16,6 +16,8 @@ class Manifest:
     icon: str = "app-window"
     tint: str = "slate"
     position: int = 100
+    # If not, plans cannot use it, and each operator grants its tools one by one.
+    trusted: bool = True
 
 
 def installed() -> dict[str, Manifest]:

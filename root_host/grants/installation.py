@@ -1,0 +1,117 @@
+"""Changes to the providers that the whole installation has. `rootdesk provider` makes them."""
+
+import re
+import secrets
+
+from lucide import IconDoesNotExist
+from sqlmodel import Session, col, delete
+
+from root_host.grants import addresses
+from root_host.grants.tables import AddedProvider, DisabledTool
+from root_host.registry import configured, cookie_holders, installed_providers
+from shared_domain.codes import Refused
+from shared_domain.contracts import SETTLE
+from shared_domain.hosting import templates
+from shared_domain.hosting.database import Database
+from shared_domain.hosting.settings import ROOT, Common
+
+TINTS = ("blue", "green", "violet", "orange", "rose", "teal", "slate")
+MAX_LABEL = 40
+
+_SCOPE = "providers"
+# An id is part of variables' names, and must not read as the scope of a bind.
+_ID = re.compile("[a-z][a-z0-9_]{0,31}")
+_RESERVED = (ROOT, "admin", "input", "selection")
+
+
+def checked_label(text: str, taken: list[str]) -> str:
+    """Windows are told apart by label, so none may pose as another."""
+    label = " ".join(text.split())
+    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
+        raise Refused(f"A label is 1 to {MAX_LABEL} visible characters.")
+    if label.casefold() in (each.casefold() for each in ["Root", *taken]):
+        raise Refused(f"The label {label} is taken. Choose another.")
+    return label
+
+
+def add(database: Database, id_: str, address: str, label: str, icon: str, tint: str) -> AddedProvider:
+    if not _ID.fullmatch(id_):
+        raise Refused("An id is up to 32 lower-case letters, digits and underscores, a letter first.")
+    if id_ in _RESERVED:
+        raise Refused(f"The id {id_} is reserved. Choose another.")
+    origin, path = addresses.split(address)
+    if path != "/":
+        raise Refused(f"A provider has a whole origin. Give {origin}, with no path.")
+    if tint not in TINTS:
+        raise Refused(f"The tints are {', '.join(TINTS)}.")
+    try:
+        templates.icon(icon)
+    except IconDoesNotExist:
+        raise Refused(f"Lucide has no icon called {icon}.") from None
+    with database.write(_SCOPE) as session:
+        others = installed_providers(database)
+        if id_ in others:
+            raise Refused(f"There is already a provider {id_}, at {others[id_].origin}.")
+        addresses.require_own_host(origin, cookie_holders(Common.read().root_origin, others))
+        label = checked_label(
+            label or id_.replace("_", " ").capitalize(), [each.label for each in others.values()]
+        )
+        keys = [secrets.token_hex(32)]
+        session.add(
+            added := AddedProvider(id=id_, label=label, origin=origin, icon=icon, tint=tint, keys=keys)
+        )
+    return added
+
+
+def _unknown(id_: str) -> Refused:
+    return Refused(f"There is no provider {id_}. See `rootdesk provider list`.")
+
+
+def _added(session: Session, id_: str) -> AddedProvider:
+    if added := session.get(AddedProvider, id_):
+        return added
+    if id_ in configured():
+        raise Refused(
+            f"{id_} was not added by command. It comes from the settings ROOTDESK_PROVIDERS and "
+            f"ROOTDESK_{id_.upper()}_KEYS, so change those."
+        )
+    raise _unknown(id_)
+
+
+def remove(database: Database, id_: str) -> None:
+    with database.write(_SCOPE) as session:
+        session.delete(_added(session, id_))
+        session.exec(delete(DisabledTool).where(col(DisabledTool.provider) == id_))
+
+
+def rotate(database: Database, id_: str, finish: bool) -> list[str]:
+    """The keys that the provider should now have.
+
+    Root accepts a new key at once but signs with it only at the finish, so the two always share one.
+    """
+    with database.write(_SCOPE) as session:
+        added = _added(session, id_)
+        if finish and len(added.keys) == 1:
+            raise Refused(f"No rotation is under way. Begin one with `rootdesk provider rotate {id_}`.")
+        if finish:
+            added.keys = added.keys[:1]
+        elif len(added.keys) == 1:
+            added.keys = [secrets.token_hex(32), *added.keys]
+    return added.keys[::-1]
+
+
+def set_disabled(database: Database, tool: str, disabled: bool) -> None:
+    provider, _, name = tool.partition(".")
+    if not re.fullmatch(r"[\w.-]{1,128}", name, re.ASCII):
+        raise Refused("Name a tool as provider.tool, such as notes.delete_note.")
+    if name == SETTLE:
+        raise Refused(f"{SETTLE} is how Root learns what became of a write, so it cannot be disabled.")
+    with database.write(_SCOPE) as session:
+        if provider not in installed_providers(database):
+            raise _unknown(provider)
+        if disabled:
+            session.merge(DisabledTool(provider=provider, tool=name))
+        elif row := session.get(DisabledTool, (provider, name)):
+            session.delete(row)
+        else:
+            raise Refused(f"{tool} is not disabled.")
