@@ -6,6 +6,7 @@ from typing import Any, cast
 from pydantic import BaseModel
 
 from providers.kit import operations, screens
+from providers.kit.changes import Change, apply, create
 from providers.kit.context import Context
 from providers.kit.entities import Entity
 from providers.kit.forms import Form
@@ -172,6 +173,11 @@ def answer(context: Context, ticket: Ticket, showing: str | None = None) -> Answ
     # An operation that exists has the last word, whatever a deploy has done to its tool since.
     if operations.find(context, ticket.key) and (operation := operations.take(context, ticket.key)):
         return _standing(context, operation)
+    witness = context.app.witness
+    if witness and (row := witness(context, ticket.agent, ticket.tool, ticket.arguments)):
+        context.lock()
+        apply(context, Change(create(row)))
+        context.session.commit()
     try:
         return _answer(context, ticket)
     except Refused as refusal:

@@ -30,6 +30,7 @@ R = TypeVar("R", bound=Record)
 Writer = TypeVar("Writer", bound=Callable[..., Change])
 Reader = TypeVar("Reader", bound=Callable[..., BaseModel])
 PageData = Callable[[Context, Mapping[str, str]], Mapping[str, Any]]
+Witness = Callable[[Context, str, str, Json], Row | None]
 Seeder = Callable[[Context], None]
 Filler = Callable[[Context, range], None]
 
@@ -76,6 +77,7 @@ class Provider:
         self.tools: dict[str, Tool] = {}
         self.pages: dict[str, Page] = {}
         self.sheets: dict[str, Sheet] = {}
+        self.witness: Witness | None = None
         self.seeder: Seeder | None = None
         self.filler: Filler | None = None
 
@@ -197,6 +199,11 @@ class Provider:
             return data
 
         return declare
+
+    def watch(self, witness: Witness) -> Witness:
+        """Keep a row about each ticketed call, from `(context, agent, tool, arguments) -> a row or None`."""
+        self.witness = witness
+        return witness
 
     def demo(self, seeder: Seeder, filler: Filler | None = None) -> None:
         """Sample data. The filler is given the ids of the extra rows to add: negative, so they sort last."""

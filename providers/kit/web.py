@@ -69,10 +69,9 @@ async def _shell(request: Request) -> Response:
         return RedirectResponse(
             place_with(f"{common.root_origin}/", {"open": service.app.id, "at": place}), 303
         )
-    has_style = (files(service.app.package) / "static" / "app.css").is_file()
-    return HTMLResponse(
-        service.views.templates.get_template("kit/shell.html").render(common=common, has_style=has_style)
-    )
+    static = files(service.app.package) / "static"
+    own = {"has_style": (static / "app.css").is_file(), "has_script": (static / "app.js").is_file()}
+    return HTMLResponse(service.views.templates.get_template("kit/shell.html").render(common=common, **own))
 
 
 def application_for(app: Provider) -> Starlette:

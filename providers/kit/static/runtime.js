@@ -13,6 +13,11 @@ import { registerTools } from "./webmcp.js";
  * @property {() => Promise<object>} before Stores unsent typing, and gives more fields for the call's request.
  * @property {(reply: any) => void} show
  */
+/**
+ * @typedef {object} Adapter How a page adds tools of its own, or wraps those of its server.
+ * @property {(served: ToolDeclaration[]) => ToolDeclaration[]} list `settle` must stay last.
+ * @property {(name: string, input: any, served: (name: string, input: any) => Promise<unknown>) => Promise<unknown>} call
+ */
 
 // The visit's cookie lasts 90 seconds.
 const RENEW_MS = 60_000;
@@ -42,6 +47,8 @@ let edition = "";
 let shortcuts = [];
 /** @type {Page} */
 let page;
+/** @type {Adapter} */
+let adapter = { list: (served) => served, call: (name, input, served) => served(name, input) };
 
 /**
  * @param {string} name
@@ -111,11 +118,22 @@ async function call(name, input) {
   }
 }
 
+async function register() {
+  if (!("registerTools" in html.dataset)) return;
+  await registerTools(adapter.list(tools), (name, input) => adapter.call(name, input, call), [html.dataset.root ?? ""]);
+}
+
+/** @param {Adapter} next Give it again whenever its list would differ. */
+export async function adapt(next) {
+  adapter = next;
+  if (edition) await register();
+}
+
 async function offerTools() {
   const offered = await request("tools");
   if (offered.edition !== edition) {
     ({ tools, edition } = offered);
-    if ("registerTools" in html.dataset) await registerTools(tools, call, [html.dataset.root ?? ""]);
+    await register();
   }
   return offered;
 }
@@ -128,8 +146,8 @@ function configure(settings) {
 
 Object.assign(handlers, {
   configure,
-  list: () => tools,
-  call: (/** @type {{name: string, input: unknown}} */ { name, input }) => call(name, input),
+  list: () => adapter.list(tools),
+  call: (/** @type {{name: string, input: unknown}} */ { name, input }) => adapter.call(name, input, call),
   async leave() {
     await page.before();
     launchedAt = 0;
