@@ -1,0 +1,1 @@
+"""Benchmarks on real processes and a real browser. `scripts/bench` runs them."""

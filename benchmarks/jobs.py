@@ -1,0 +1,62 @@
+"""Three cross-app jobs through Root, and through Playwright MCP."""
+
+from functools import partial
+
+from benchmarks.measure import table, timed, times
+from benchmarks.peer import AT_REST, SETTINGS, Peer
+from benchmarks.work import APPROVE, JOBS, Samples, person_script
+
+# The peer at its default takes seconds a job, and varies little.
+SLOW_ROUNDS = 5
+
+
+class Root:
+    def __init__(self, bench, stack, samples):
+        self.desktop = bench.desktop(stack, script=person_script(stack))
+        self.agent, self.samples = bench.agent(self.desktop), samples
+
+    def do(self, job, cold=False):
+        self.samples.restore()
+        self.desktop.page.evaluate(AT_REST)
+        for provider in ("customers", "catalog", "cases") if cold else ():
+            self.agent.result("close_window", provider=provider)
+        self.desktop.page.wait_for_function(
+            f"document.querySelectorAll('iframe').length === {0 if cold else 3}"
+        )
+        seconds, reply = timed(self.agent.use, "call_tool", "execute_workflow", job.plan)
+        assert reply.structured_content["result"]["status"] == "passed", reply
+        assert self.samples.show_done(job)
+        self.text = len(reply.content[0].text)
+        return seconds - self.desktop.page.evaluate("person.seconds")
+
+
+def _effort(job, acts):
+    """A field that is typed in takes a click first, unless it has the focus already; none is counted."""
+    keys = sum(len(act.text) + act.submit for act in acts)
+    passwords = job.by_hand.count(APPROVE)
+    return job.name, sum(not act.text for act in acts), keys, job.clicks, 0, passwords
+
+
+def run(bench):
+    stack = bench.stack()
+    samples = Samples(bench, stack)
+    root = Root(bench, stack, samples)
+    peers = {name: Peer(bench, stack, samples, options) for name, options in SETTINGS.items()}
+    speed, efforts = [], []
+    for job in JOBS:
+        sides = {"Root": partial(root.do, job), "Root, cold windows": partial(root.do, job, cold=True)}
+        sides |= {f"Peer, {name}": partial(peers[name].do, job) for name in ("tuned", "blind")}
+        timings = bench.compare(sides)
+        timings |= bench.compare({"Peer, default": partial(peers["default"].do, job)}, SLOW_ROUNDS)
+        for name, timing in timings.items():
+            peer = peers.get(name.removeprefix("Peer, "))
+            calls, text = (len(peer.acts), peer.text) if peer else (1, root.text)
+            speed.append(
+                (job.name, name, *timing.cells(), times(timing / timings["Root"]), calls, f"{text:,}")
+            )
+        efforts.append(_effort(job, peers["tuned"].acts))
+    table(("Job", "Side", "Median", "p95", "Against Root", "Calls", "Characters read"), speed)
+    table(
+        ("Job", "Clicks by hand", "Keys by hand", "Clicks with Root", "Keys with Root", "Passwords, both"),
+        efforts,
+    )
