@@ -60,7 +60,7 @@ JOBS = [
             Act("Cases", "#field-subject", "Stopped charging", submit=True),
         ],
         clicks=1,
-        proof=("SELECT count(*) FROM support_case WHERE id > 0 AND product_id IS NOT NULL", 1),
+        proof=("SELECT count(*) FROM support_case WHERE id > 0 AND product IS NOT NULL", 1),
     ),
     Job(
         "Late package",

@@ -14,7 +14,7 @@ from root_host.accounts.sign_ins import signed_in
 from root_host.desk.desk import Desk
 from root_host.desk.handlers import handle, handler
 from root_host.desk.link import ELSEWHERE, SIGNED_OUT, Link
-from root_host.gateway import TOOLS, Caller, answer
+from root_host.gateway import Caller, answer, tools_for
 from root_host.hub import hub_of, page
 from root_host.store.runs import Fenced
 from shared_domain.codes import Code, Refused
@@ -61,7 +61,7 @@ def greet(desk: Desk) -> Json:
             "inputSchema": each.input_schema,
             "annotations": {"readOnlyHint": each.read_only, "untrustedContentHint": True},
         }
-        for each in TOOLS.values()
+        for each in tools_for(Caller(PAGE_AGENT)).values()
     ]
     return {"tools": tools if desk.hub.common.register_tools else []}
 

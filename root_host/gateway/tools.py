@@ -73,6 +73,8 @@ class Tool:
     input: type[Input]
     read_only: bool
     function: Callable[[Call, Any], Awaitable[Json]]
+    # Offered only to a caller whose token has this extra.
+    extra: str = ""
 
     @cached_property
     def input_schema(self) -> Json:
@@ -82,13 +84,17 @@ class Tool:
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(title: str, *, read_only: bool = False) -> Callable[[Function], Function]:
+def tools_for(caller: Caller) -> dict[str, Tool]:
+    return {name: each for name, each in TOOLS.items() if not each.extra or each.extra in caller.extras}
+
+
+def tool(title: str, *, read_only: bool = False, extra: str = "") -> Callable[[Function], Function]:
     """Declare `async (call, form: Input)`. Its docstring is what agents read."""
 
     def declare(function: Function) -> Function:
         name, description = function.__name__, " ".join((function.__doc__ or "").split())
         form = get_type_hints(function)[list(inspect.signature(function).parameters)[1]]
-        TOOLS[name] = Tool(name, title, description, form, read_only, function)
+        TOOLS[name] = Tool(name, title, description, form, read_only, function, extra)
         return function
 
     return declare
@@ -144,7 +150,7 @@ async def answer(find_desk: Callable[[], Awaitable[Desk]], caller: Caller, name:
         call = Call(await find_desk(), caller)
         call.desk.calls += 1
         _count(call.desk)
-        if name not in TOOLS:
+        if name not in tools_for(caller):
             raise Refused("The gateway has no such tool.", Code.NOT_FOUND)
         body = {"result": await TOOLS[name].function(call, _parsed(TOOLS[name], arguments))}
     except Refused as refusal:
