@@ -34,6 +34,8 @@ class OAuthClient(SQLModel, table=True):
     __tablename__ = "oauth_client"
 
     id: str = Field(primary_key=True)
-    # As the client registered itself, without its secret.
+    # As JSON. Anyone may register, so neither this nor the client secret in it gives any access.
     registration: str
+    # Whether an operator has ever let it in.
+    approved: bool = False
     created_at: datetime = Field(default_factory=now)

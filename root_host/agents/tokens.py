@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import timedelta
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
 from sqlalchemy import bindparam
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, col, delete, select, update
@@ -15,7 +15,7 @@ from root_host.accounts.operators import Operator, operator_of
 from root_host.accounts.sign_ins import fingerprint
 from root_host.accounts.tables import Account, Workspace, now
 from root_host.agents.tables import AgentToken
-from shared_domain.codes import Code, Refused
+from shared_domain.codes import Code, Refused, explain
 from shared_domain.hosting.database import Database
 from shared_domain.manifest import DEMO_WORKSPACE
 
@@ -48,6 +48,26 @@ class Terms(BaseModel):
         for chosen, offered in ((self.providers or (), known), (self.extras, EXTRAS)):
             if unknown := [each for each in chosen if each not in offered]:
                 raise Refused(f"{unknown[0][:60]} is not one of {', '.join(offered)}.", Code.INVALID_INPUT)
+
+
+class Choices(BaseModel):
+    """The fields of `agents/terms.html`."""
+
+    name: str = ""
+    providers: list[str] = []
+    access: Literal["read", "write"] = "write"
+    extras: list[str] = []
+    days: int = DEFAULT_DAYS
+
+    def terms(self, known: Collection[str]) -> Terms:
+        if not self.providers:
+            raise Refused("Choose at least one app.", Code.INVALID_INPUT)
+        try:
+            terms = Terms(read_only=self.access == "read", **self.model_dump(exclude={"access"}))
+        except ValidationError as error:
+            raise Refused(explain(error), Code.INVALID_INPUT) from None
+        terms.check(known)
+        return terms
 
 
 def new_secret() -> str:

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "4db026cd74ed"
+revision = "49846fb30a2f"
 down_revision = None
 
 
@@ -33,6 +33,7 @@ def upgrade() -> None:
         "oauth_client",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("registration", sa.String(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_oauth_client")),
     )
