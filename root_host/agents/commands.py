@@ -73,7 +73,7 @@ def create(
 ) -> None:
     """Print a new token, and nothing else."""
     from root_host.agents import tokens
-    from shared_domain.hosting.settings import Common
+    from root_host.registry import installed_providers
 
     with _account(data_dir, operator) as (database, account):
         terms = tokens.Terms(
@@ -83,7 +83,7 @@ def create(
             extras=["review_access"] * review_access,
             days=tokens.DEFAULT_DAYS if days is None else days,
         )
-        terms.check(Common.read().providers)
+        terms.check(installed_providers(database))
         typer.echo(tokens.create(database, account, terms))
 
 

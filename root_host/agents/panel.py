@@ -1,4 +1,4 @@
-"""Settings › Agents: the operator's tokens, and how to give one to a client."""
+"""The Agents panel of Settings: the operator's tokens, and how to give one to a client."""
 
 import asyncio
 import json

@@ -122,6 +122,8 @@ class Desk:
         self.journal.add(run, request)
 
     def start(self, run: Run) -> None:
+        # A plan that was prepared long ago may have been pruned since it was read.
+        self.add(run)
         self.engine.start(run, time.time())
         used = dict.fromkeys(step.provider for step in run.steps.values())
         self.tell("arrange", providers=[id_ for id_ in used if id_ not in self.engine.controlled])
@@ -151,7 +153,8 @@ class Desk:
         if not self.retired:
             now = time.time()
             for request in self.engine.tick(now):
-                spawn(exchange(self, request))
+                carry = self.hub.carry_granted if request.step.run.plan.granted else exchange
+                spawn(carry(self, request))
             if (wake_at := self.engine.wake_at()) < inf:
                 self._timer = asyncio.get_running_loop().call_later(max(wake_at - now, 0.001), self.pump)
             self._show_marks()

@@ -50,7 +50,9 @@ def _listed_as_frozen(window: Window, step: RunStep) -> bool:
         return False
 
 
-def _ticket(desk: "Desk", window: Window, step: RunStep, tool: str, arguments: Json) -> str:
+def ticket_for(
+    desk: "Desk", window: Window, step: RunStep, tool: str, arguments: Json, fingerprint: str = ""
+) -> str:
     ticket = Ticket(
         workspace=desk.operator.workspace,
         operator=desk.operator.id,
@@ -58,7 +60,7 @@ def _ticket(desk: "Desk", window: Window, step: RunStep, tool: str, arguments: J
         agent=step.run.agent,
         key=step.key,
         tool=tool,
-        fingerprint=step.contract.fingerprint,
+        fingerprint=fingerprint or step.contract.fingerprint,
         arguments=arguments,
         patience=desk.engine.person_seconds,
     )
@@ -95,7 +97,7 @@ async def _send(desk: "Desk", window: Window, request: Request) -> Any:
             "call",
             provider=step.provider,
             name=tool,
-            input={TICKET: _ticket(desk, window, step, tool, arguments)},
+            input={TICKET: ticket_for(desk, window, step, tool, arguments)},
             revision=window.revision if calling else None,
             trips=_trips(step) if calling and step.status == "running" else [],
         )
@@ -105,7 +107,7 @@ async def _send(desk: "Desk", window: Window, request: Request) -> Any:
     raise Unanswered("its tools keep changing")
 
 
-def _outcome(window: Window, text: str) -> Outcome | None:
+def outcome_in(window: Window, text: str) -> Outcome | None:
     """None if the window shows a person's draft."""
     # A seal is a third larger than what it holds.
     if len(text) > 2 * MAX_RESULT_BYTES:
@@ -132,7 +134,7 @@ async def exchange(desk: "Desk", request: Request) -> None:
         window = desk.window(request.step.provider)
         if (text := await _send(desk, window, request)) is None:
             return
-        if outcome := _outcome(window, text):
+        if outcome := outcome_in(window, text):
             engine.answered(request, outcome, time.time())
         else:
             engine.blocked(request, time.time())

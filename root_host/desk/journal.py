@@ -6,6 +6,7 @@ from copy import deepcopy
 from typing import TYPE_CHECKING
 
 from root_host.desk.link import spawn
+from root_host.metrics import RUNS
 from root_host.store import runs
 from shared_domain.codes import Code, Refused
 from shared_domain.hosting.logs import log, log_failure
@@ -37,6 +38,7 @@ class Journal:
         self.kept_changed = False
         self._new: dict[Run, Json] = {}
         self._lock = asyncio.Lock()
+        self._failure: Refused | None = None
         self._timer: asyncio.TimerHandle | None = None
 
     @property
@@ -44,12 +46,11 @@ class Journal:
         return bool(self.kept_changed or self._new or self.desk.engine.changed)
 
     def add(self, run: Run, request: str) -> None:
-        self._new[run] = {
-            "id": run.id,
-            "title": run.plan.title,
-            "request": request,
-            "created_at": time.time(),
-        }
+        # PostgreSQL refuses a NUL, and a batch that can never be written would hold up all later ones.
+        title = run.plan.title.replace("\0", "")
+        self._new.setdefault(
+            run, {"id": run.id, "title": title, "request": request, "created_at": time.time()}
+        )
         self.soon()
 
     def soon(self, delay: float = DELAY_SECONDS) -> None:
@@ -83,11 +84,16 @@ class Journal:
 
     async def _write(self) -> Refused | None:
         desk, engine = self.desk, self.desk.engine
+        earlier_failure = self._failure
         async with self._lock:
             if desk.retired:
                 return runs.Fenced()
             if not self.behind:
                 return None
+            if self._failure is not earlier_failure:
+                # Those who queued behind a locked database do not each wait for it in turn.
+                self.soon(RETRY_SECONDS)
+                return self._failure
             new, steps = self._new, engine.changed
             self._new, engine.changed, self.kept_changed = {}, set(), False
             try:
@@ -100,12 +106,13 @@ class Journal:
                 self._new, self.kept_changed = new | self._new, True
                 engine.changed |= steps
                 self.soon(RETRY_SECONDS)
-                return Refused(
-                    f"Root could not write its journal: {log_failure(error)}.", Code.ROOT_UNAVAILABLE
-                )
+                message = f"Root could not write its journal: {log_failure(error)}."
+                self._failure = Refused(message, Code.ROOT_UNAVAILABLE)
+                return self._failure
         for row in batch.runs:
             if not row["live"]:
                 log.info("run ended", run=row["run"], status=row["status"])
+                RUNS.labels(row["status"]).inc()
         if new or steps:
             desk.tell("journalled")
         return None

@@ -117,7 +117,9 @@ class Link:
                     message = _Message.model_validate_json(event.get("text") or "")
                 except ValidationError:
                     continue
-                if message.re is None:
+                if message.name == "ping":
+                    self.tell("pong")
+                elif message.re is None:
                     spawn(self._handle(message, handle))
                 elif (answer := self._answers.get(message.re)) and not answer.done():
                     answer.set_result(message)

@@ -69,6 +69,7 @@ export function reload(id) {
   const element = frameOf(id);
   if (!element) return;
   element.src = `${element.src}`;
+  setProblem(id, null);
   expect(id);
 }
 
@@ -86,11 +87,13 @@ async function expect(id) {
     `${origin} did not connect to Root. Check that it is running, and that its frame-ancestors allows ${location.origin}.`));
   if (isPlain(id)) return;
   const answers = () => fetch(`${origin}/healthz`, { mode: "no-cors", cache: "no-store" }).then(() => true, () => false);
-  if (await answers()) return;
-  while (waiting()) {
-    setProblem(id, `${origin} cannot be reached. Root keeps trying.`);
-    await pause(RETRY_MS);
-    if (await answers() && waiting()) return reload(id);
+  // The server can also go away half-way through the load.
+  for (let wasDown = false; waiting(); await pause(RETRY_MS)) {
+    const isUp = await answers();
+    if (!waiting() || (isUp && !wasDown && state.problem)) return;
+    if (isUp && wasDown) return reload(id);
+    if (!isUp) setProblem(id, `${origin} cannot be reached. Root keeps trying.`);
+    wasDown = !isUp;
   }
 }
 
@@ -112,10 +115,7 @@ function becomeReady(id) {
 export async function ready(id) {
   const state = frame(id);
   load(id);
-  if (state.problem && !state.ready) {
-    setProblem(id, null);
-    reload(id);
-  }
+  if (state.problem && !state.ready) reload(id);
   while (!state.ready) await state.loading.promise;
   return state;
 }

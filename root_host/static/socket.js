@@ -8,6 +8,8 @@ import { Gone, Peer } from "./peer.js";
 
 const ELSEWHERE = 4001;
 const SIGNED_OUT = 4002;
+// A connection that is silent for two of these is given up, well before a step would time out.
+const PING_MS = 5000;
 const tab = crypto.randomUUID();
 const news = new EventTarget();
 
@@ -66,7 +68,15 @@ export function connect() {
   // Opening the page takes the desktop from another tab; reconnecting does not.
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/socket?tab=${tab}${welcome ? "" : "&take"}`);
   const mine = new Peer((message) => socket.send(JSON.stringify(message)), handlers);
+  let silent = false;
+  // When a network goes away, neither end is told.
+  const pings = setInterval(() => {
+    if (silent) return closed();
+    silent = true;
+    if (peer === mine) mine.tell("ping");
+  }, PING_MS);
   socket.onmessage = (event) => {
+    silent = false;
     const message = JSON.parse(event.data);
     if (message.name === "welcome") {
       [peer, welcome, failures] = [mine, message.data, 0];
@@ -75,7 +85,13 @@ export function connect() {
     if (message.name && message.id === undefined) announce(message.name, message.data);
     else mine.receive(message);
   };
-  socket.onclose = ({ code }) => {
+  socket.onclose = ({ code }) => closed(code);
+
+  /** @param {number} [code] */
+  function closed(code) {
+    clearInterval(pings);
+    socket.onmessage = socket.onclose = null;
+    socket.close();
     if (peer) next = Promise.withResolvers();
     peer = null;
     mine.close();
@@ -86,5 +102,5 @@ export function connect() {
     }
     announce("offline");
     setTimeout(connect, Math.min(50 * 2 ** failures++, 1500) * (0.5 + Math.random()));
-  };
+  }
 }
