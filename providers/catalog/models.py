@@ -78,8 +78,9 @@ class Order(Record, table=True):
     def summary(self) -> str:
         parts = [self.customer.label, f"{to_major(self.total, self.currency)} {self.currency}", self.status]
         if self.shipment_status not in (None, "Delivered"):
-            parts.append(f"{self.carrier}: {self.shipment_status}, promised {self.promised_date}")
-        return " · ".join(parts)
+            parts += [self.carrier, str(self.shipment_status)]
+            parts += [f"promised {self.promised_date}"] if self.promised_date else []
+        return " · ".join(filter(None, parts))
 
     def delay(self, now: datetime) -> timedelta:
         """From the end of the promised day until delivery, or until now."""

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import get_args
 
 from providers.catalog.models import Line, Order
-from providers.catalog.orders import MAX_LINES, Quantity
-from providers.catalog.orders import _checked as checked_total
+from providers.catalog.orders import MAX_LINES, Quantity, checked_total
 from providers.catalog.records import orders
-from providers.catalog.shipments import _end_of as end_of
+from providers.catalog.shipments import end_of
 from providers.kit import Cells, Column, Context, Draft, Link, Refused, Sheet, Text, Values
 from shared_domain.shop import CustomerCard, OrderStatus, ShipmentStatus
 

@@ -100,7 +100,7 @@ def _line(product: Product, quantity: int, currency: str) -> Line:
     )
 
 
-def _checked(total: int, currency: str, context: Context, refunded: int = 0) -> int:
+def checked_total(total: int, currency: str, context: Context, refunded: int = 0) -> int:
     if total < refunded:
         floor = context.formats.money(refunded, currency)
         raise Refused(
@@ -115,7 +115,7 @@ def _repriced(order: Order, context: Context, by: int, effect: Effect, summary: 
     """A change to one line, with what it does to the order's total."""
     if order.status == "Cancelled":
         raise Refused(f"Order {order.label} is cancelled, so its lines cannot change.")
-    total = _checked(order.total + by, order.currency, context, order.refunded_elsewhere)
+    total = checked_total(order.total + by, order.currency, context, order.refunded_elsewhere)
     has_left = order.status in ("Shipped", "Delivered")
     warnings = [f"Order {order.label} has already been {order.status.lower()}."] if has_left else []
     return Change(effect, update(order, total=total), summary=summary, warnings=warnings)
@@ -126,7 +126,10 @@ def create_order(form: NewOrder, context: Context) -> Change:
     """Start an order, optionally with its first line. It is in the product's currency."""
     currency = form.product.currency if form.product else context.person.currency
     lines = [_line(form.product, form.quantity, currency)] if form.product else []
-    total, number = _checked(sum(line.amount for line in lines), currency, context), _free_number(context)
+    total, number = (
+        checked_total(sum(line.amount for line in lines), currency, context),
+        _free_number(context),
+    )
     order = Order(number=str(number), customer=form.customer, currency=currency, total=total)
     return Change(
         # Quiet, so that a colleague who takes this number first does not make the preview stale.
@@ -147,7 +150,7 @@ def edit_order(form: EditOrder, context: Context) -> Change:
         to_minor(each, order.currency) for each in (form.shipping, form.tax, form.discount)
     )
     total = order.total + (shipping + tax - discount) - (order.shipping + order.tax - order.discount)
-    total = _checked(total, order.currency, context, order.refunded_elsewhere)
+    total = checked_total(total, order.currency, context, order.refunded_elsewhere)
     followed, events = shipments.following(order, form.status, context)
     return Change(
         update(
@@ -162,7 +165,7 @@ def edit_order(form: EditOrder, context: Context) -> Change:
 def delete_order(form: shipments.OnOrder, context: Context) -> Change:
     """Delete an order with its lines and shipment. Its credits and refunds stay in Cases."""
     order, number = form.order, form.order.number
-    shipment = [f"Its {order.carrier} shipment goes with it."] if order.shipment_status else []
+    shipment = ["Its shipment goes with it."] if order.shipment_status else []
     could_recur = number.isdecimal() and int(number) < MAX_NUMBER
     return Change(
         *(quietly(delete(event)) for event in events_of(order, context)),

@@ -50,7 +50,7 @@ class Tracking(BaseModel):
     history: list[str]
 
 
-def _end_of(day: date, context: Context) -> datetime:
+def end_of(day: date, context: Context) -> datetime:
     return datetime.combine(day + timedelta(days=1), time(), context.formats.zone).astimezone(UTC)
 
 
@@ -60,7 +60,7 @@ def _delivery(order: Order, day: date | None, context: Context) -> dict[str, Any
         return {}
     if day and day > context.today:
         raise Refused("The delivered date cannot be in the future.")
-    return {"delivered_date": day, "delivered_at": day and min(context.now, _end_of(day, context))}
+    return {"delivered_date": day, "delivered_at": day and min(context.now, end_of(day, context))}
 
 
 def _events(order: Order, status: ShipmentStatus) -> list[Effect]:
@@ -113,7 +113,7 @@ def set_shipment(form: Shipment, context: Context) -> Change:
         order, (form.delivered_date or context.today) if status == "Delivered" else None, context
     )
     if form.promised_date != order.promised_date:
-        values["due_at"] = _end_of(form.promised_date, context)
+        values["due_at"] = end_of(form.promised_date, context)
     return Change(
         update(order, **values, status=_order_status(order, status)),
         *_events(order, status),
