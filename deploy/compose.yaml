@@ -121,7 +121,7 @@ services:
       ROOTDESK_LAB_KEYS: ${LAB_KEYS:?}
 
   caddy:
-    image: caddy:2
+    image: caddy:2.11
     restart: unless-stopped
     environment: *origins
     ports: ["80:80", "443:443", "443:443/udp"]

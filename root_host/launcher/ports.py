@@ -1,10 +1,7 @@
-"""Loopback ports: whether one is free, and what the app behind one answers."""
+"""Whether a port is free."""
 
 import errno
 import socket
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
-from urllib.parse import urlsplit
 
 from shared_domain.hosting.settings import BadSettings
 
@@ -25,14 +22,3 @@ def require_free(app: str, port: int, host: str = LOOPBACK) -> None:
                 raise BadSettings(f"Port {port}, which {app} needs, is already in use. {advice}") from None
             if address == host:
                 raise BadSettings(f"{app} cannot listen on port {port}: {error.strerror}.") from None
-
-
-def health(port: int, origin: str) -> int | None:
-    """The status of `/healthz`, if anything answers. Python may not resolve NAME.localhost."""
-    with closing(HTTPConnection(LOOPBACK, port, timeout=2)) as connection:
-        try:
-            connection.request("GET", "/healthz", headers={"Host": urlsplit(origin).netloc})
-            with connection.getresponse() as response:
-                return response.status
-        except (OSError, HTTPException):
-            return None

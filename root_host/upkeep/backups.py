@@ -13,7 +13,7 @@ from sqlalchemy import Connection, column, func, select, table, update
 from root_host.launcher.folder import DataFolder
 from root_host.launcher.serving import factories
 from root_host.upkeep.rows import replace_rows, tables
-from shared_domain.hosting.database import MIGRATIONS, Database, reaching
+from shared_domain.hosting.database import MIGRATIONS, opened
 from shared_domain.hosting.migrations import revisions, upgrade
 from shared_domain.hosting.settings import ROOT, BadSettings
 from shared_domain.manifest import DEMO_WORKSPACE
@@ -23,26 +23,16 @@ _DESKTOPS = table("desktop", column("epoch"))
 
 
 @contextmanager
-def _database(url: str) -> Iterator[Database]:
-    database = Database(url)
-    try:
-        with reaching():
-            yield database
-    finally:
-        database.engine.dispose()
-
-
-@contextmanager
 def _snapshot(url: str) -> Iterator[Connection]:
     """The database as it stands at the first read, while its app goes on writing."""
-    with _database(url) as database, database.read() as session:
+    with opened(url) as database, database.read() as session:
         level = {} if database.is_sqlite else {"isolation_level": "REPEATABLE READ"}
         yield session.connection(execution_options=level)
 
 
 @contextmanager
 def _writing(url: str) -> Iterator[Connection]:
-    with _database(url) as database, database.write(MIGRATIONS) as session:
+    with opened(url) as database, database.write(MIGRATIONS) as session:
         yield session.connection()
 
 
@@ -83,7 +73,7 @@ def backup(urls: Mapping[str, str], file: Path) -> dict[str, int]:
 
 
 @contextmanager
-def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
+def _unzipped(file: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(file) as archive:
             yield archive
@@ -92,7 +82,7 @@ def _opened(file: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def apps_in(file: Path) -> list[str]:
-    with _opened(file) as archive:
+    with _unzipped(file) as archive:
         apps = [name.removesuffix(SUFFIX) for name in archive.namelist() if name.endswith(SUFFIX)]
     if not apps or not all(app.isidentifier() for app in apps):
         raise BadSettings(f"{file} is not a backup made by `rootdesk backup`.")
@@ -120,7 +110,7 @@ def restore(urls: Mapping[str, str], file: Path, *, with_demo: bool = True) -> d
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         stage, packages = DataFolder(Path(folder)), {}
         for app in urls:
-            with _opened(file) as archive:
+            with _unzipped(file) as archive:
                 archive.extract(f"{app}{SUFFIX}", folder)
             with _writing(stage.database_url(app)) as copy:
                 if not (found := _packages(app, copy)):

@@ -165,3 +165,14 @@ def reaching() -> Iterator[None]:
         yield
     except DBAPIError as error:
         raise BadSettings(f"The database failed: {str(error.orig).partition(chr(10))[0]}") from None
+
+
+@contextmanager
+def opened(url: str) -> Iterator[Database]:
+    """A database for one errand, such as a command's."""
+    database = Database(url)
+    try:
+        with reaching():
+            yield database
+    finally:
+        database.engine.dispose()

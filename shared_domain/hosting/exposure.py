@@ -2,13 +2,13 @@
 
 from sqlalchemy import column, inspect, select, table
 
-from shared_domain.hosting.database import Database, reaching
+from shared_domain.hosting.database import opened
 from shared_domain.hosting.settings import BadSettings, Common, Hosted
 from shared_domain.manifest import DEMO_WORKSPACE
 
 
-def _holds_demo(database: Database) -> bool:
-    with reaching(), database.engine.connect() as connection:
+def holds_demo(url: str) -> bool:
+    with opened(url) as database, database.engine.connect() as connection:
         schema = inspect(connection)
         for name in schema.get_table_names():
             keys = [index["column_names"] for index in schema.get_indexes(name)]
@@ -28,12 +28,8 @@ def require_fit_for_network(settings: Hosted) -> None:
             raise BadSettings(f"Outside loopback every origin must use https, and {origin} does not.")
     if common.demo:
         raise BadSettings("The demo runs only on loopback. Unset ROOTDESK_DEMO.")
-    database = Database(settings.database_url)
-    try:
-        if _holds_demo(database):
-            raise BadSettings(
-                "The database holds the demo workspace, which runs only on loopback. Start from an empty "
-                "database, or restore a backup into one with --without-demo."
-            )
-    finally:
-        database.engine.dispose()
+    if holds_demo(settings.database_url):
+        raise BadSettings(
+            "The database holds the demo workspace, which runs only on loopback. Start from an empty "
+            "database, or restore a backup into one with --without-demo."
+        )

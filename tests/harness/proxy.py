@@ -33,6 +33,8 @@ def proxy(folder, origins, nodes):
     folder.mkdir(exist_ok=True)
     (folder / "Caddyfile").write_text(text)
     settings = {"HOME": str(folder), "XDG_DATA_HOME": str(folder), "CADDY_OPTIONS": LOCAL}
+    if "2.6." in subprocess.run(["caddy", "version"], capture_output=True, text=True).stdout:
+        settings["CADDY_PROXY_OPTIONS"] = "buffer_requests"
     for app, origin in origins.items():
         settings[f"ROOTDESK_{app.upper()}_ORIGIN"] = origin
         settings[f"{app.upper()}_NODES"] = " ".join(f"127.0.0.1:{port}" for port in nodes[app])

@@ -1,0 +1,146 @@
+"""Two Root nodes and two processes of Cases, on PostgreSQL behind the shipped Caddyfile."""
+
+import os
+import secrets
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from root_host.upkeep.backups import backup, restore
+from tests.harness.desktop import reference_pass, step
+from tests.harness.mcp import connect, token_for
+from tests.harness.postgres import Postgres
+from tests.harness.stack import Stack
+from tests.ops.programs import until
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Postgres() as own:
+        yield own
+
+
+@pytest.fixture(scope="module")
+def cluster(server, tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("nodes"), postgres=server, nodes={"root": 2, "cases": 2}) as stack:
+        yield stack
+
+
+class Scene:
+    """A desktop connected to one node, `holder`, while `other` has never heard of it."""
+
+    def __init__(self, stack, desktop, exits):
+        self.stack, self.desktop, self.exits = stack, desktop, exits
+        self.token, self.subject = token_for(stack, desktop.account), secrets.token_hex(4)
+        self.holder = until(lambda: len(holders := stack.socket_holders()) == 1 and holders[0])
+        (self.other,) = set(stack.nodes["root"]) - {self.holder}
+
+    def agent(self, node):
+        """Past the proxy, to be sure which node takes its calls."""
+        origin = f"http://localhost:{self.stack.children[node].port}"
+        agent = self.exits.enter_context(connect(origin, self.token))
+        agent.use("list_tools")  # Or the SDK would ask after the first result, when the node may be gone.
+        return agent
+
+    def begin(self, agent):
+        """The reference pass, as a call that is still waiting when the pick is on screen."""
+        pool = self.exits.enter_context(ThreadPoolExecutor())
+        call = pool.submit(agent.run, reference_pass(self.subject), wait_seconds=25)
+        expect(self.desktop.app("Customers").get_by_role("button", name="Pick Ada Okafor")).to_be_visible()
+        return call
+
+    def pick(self):
+        self.desktop.press("Customers", "Pick Ada Okafor")
+        expect(self.desktop.app("Cases").get_by_label("Subject")).to_have_value(self.subject)
+
+    def save_and_check(self, agent, call):
+        self.desktop.press("Cases", "Save")
+        run = call.result()["workflow_id"]
+        report = agent.ended(run)
+        assert report["status"] == "passed", report
+        assert report["steps"][-1]["receipt"]["proposer"] == "Test agent"
+        sql, operator = self.stack.sql, self.desktop.account.id
+        assert sql("cases", "SELECT count(*) FROM support_case WHERE subject = :s", s=self.subject) == [(1,)]
+        assert sql("root", "SELECT id FROM run WHERE operator = :id", id=operator) == [(run,)]
+
+
+@pytest.fixture
+def scene(cluster, open_desktop):
+    for child in cluster.children:
+        cluster.revive(child)
+    with ExitStack() as exits:
+        yield Scene(cluster, open_desktop(cluster), exits)
+
+
+def test_a_call_to_one_node_drives_a_desktop_on_the_other(scene):
+    agent = scene.agent(scene.other)
+    call = scene.begin(agent)
+    scene.pick()
+    scene.save_and_check(agent, call)
+    assert scene.stack.socket_holders() == [scene.holder]
+    assert all('route="/app/{name}"' in scene.stack.metrics(name) for name in ("cases", "cases2"))
+
+    # Far more than a notification holds, each way.
+    many = [step(f"s{n}", "customers.search_customers", query="é" * 100, wrong=n) for n in range(200)]
+    assert agent.call("prepare_workflow", steps=many) == scene.desktop.call("prepare_workflow", steps=many)
+    assert scene.stack.sql("root", "SELECT count(*) FROM letter") == [(0,)]
+
+
+def test_killing_the_node_with_the_socket_and_a_provider_loses_no_run(scene):
+    agent = scene.agent(scene.other)
+    call = scene.begin(agent)
+    scene.pick()
+    scene.stack.kill(scene.holder)
+    scene.stack.kill("cases")
+    until(lambda: scene.stack.socket_holders() == [scene.other])
+    scene.save_and_check(agent, call)
+
+
+def test_restarting_postgresql_loses_no_run(scene, server):
+    agent = scene.agent(scene.other)
+    call = scene.begin(agent)
+    server.restart()
+    scene.pick()
+    scene.save_and_check(agent, call)
+
+
+def test_a_node_that_is_stopped_answers_its_waiting_call_and_hands_over(scene):
+    call = scene.begin(scene.agent(scene.holder))
+    leaving = scene.stack.children[scene.holder].process
+    leaving.terminate()
+    assert call.result()["status"] in ("running", "waiting")
+    leaving.join()
+    until(lambda: scene.stack.socket_holders() == [scene.other])
+    scene.pick()
+    scene.save_and_check(scene.agent(scene.other), call)
+
+
+def test_a_node_that_freezes_is_given_up_and_fenced(scene):
+    agent, frozen = scene.agent(scene.other), scene.stack.children[scene.holder].process
+    run = agent.result("prepare_workflow", steps=[step("s", "customers.search_customers", query="ada")])
+    os.kill(frozen.pid, signal.SIGSTOP)
+    try:
+        assert agent.result("cancel_workflow", **run)["status"] == "cancelled"
+    finally:
+        os.kill(frozen.pid, signal.SIGCONT)
+    assert scene.agent(scene.holder).report(run["workflow_id"])["status"] == "cancelled"
+
+
+def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
+    agent, stack = scene.agent(scene.other), scene.stack
+    call = scene.begin(agent)
+    address = f"http://localhost:{stack.children[scene.other].port}/sign-out"
+    scene.desktop.page.request.post(address, headers={"Origin": stack.origin}, max_redirects=0)
+    assert agent.ended(call.result()["workflow_id"])["error"]["code"] == "STOPPED_BY_USER"
+
+
+def test_a_restore_takes_the_desk_from_a_node_that_remembers_more(scene, tmp_path):
+    agent, urls = scene.agent(scene.holder), {"root": scene.stack.settings["ROOTDESK_ROOT_DATABASE_URL"]}
+    backup(urls, tmp_path / "before.zip")
+    run = agent.start(reference_pass())
+    agent.waiting(run, "customers")
+    restore(urls, tmp_path / "before.zip")
+    until(lambda: agent.call("inspect_workflow", workflow_id=run).get("error", {}).get("code") == "NOT_FOUND")
