@@ -54,6 +54,8 @@ class Playbook(BaseModel, extra="forbid"):
     name: _Name
     title: str = Field(min_length=1, max_length=MAX_TITLE)
     description: str = ""
+    # "Try it" runs this one, with its defaults, on the sample workspace.
+    featured: bool = False
     inputs: dict[_Name, Input] = {}
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
 

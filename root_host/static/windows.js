@@ -180,7 +180,7 @@ function ensureFrame(pane) {
   frame.title = pane.label;
   frame.allow = `tools ${pane.origin}`;
   frame.setAttribute("sandbox", "allow-scripts allow-same-origin allow-forms allow-downloads");
-  frame.src = `${pane.origin}/`;
+  frame.src = pane.element.dataset.url ?? "";
   pane.frame = frame;
   part(".window-body", pane.element).prepend(frame);
   emit("frame", pane.id);
@@ -204,11 +204,13 @@ function inUse() {
 }
 
 /**
- * Brings windows into view, clear of each other and of the one in use.
- * @param {Pane[]} group
+ * Brings windows into view, clear of each other, of the one in use and of those that wait for the person.
+ * @param {Pane[]} wanted
  */
-function present(group) {
-  if (!group.every(inView)) {
+function present(wanted) {
+  if (!wanted.every(inView)) {
+    const asking = panes.filter((pane) => !phone.matches && pane.state === "open" && pane.marks.waiting);
+    const group = [...asking.filter((pane) => !wanted.includes(pane)), ...wanted];
     const used = inUse();
     const others = group.filter((pane) => pane !== used);
     const shifted = phone.matches ? [] : makeRoom(group, used);
@@ -219,7 +221,7 @@ function present(group) {
     if (used) lift(used);
     commit(...new Set([...shifted, ...group]));
   }
-  group.forEach(ensureFrame);
+  wanted.forEach(ensureFrame);
 }
 
 /**

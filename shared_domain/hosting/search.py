@@ -1,0 +1,95 @@
+"""Indexed substring search that is blind to case and accents.
+
+A row's `search_text` is its folded text, then the same with `Q` between the letters. A trigram index
+cannot find one or two letters, but it can find `QaQ` and `aQd`; folded text never holds a capital.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from anyascii import anyascii
+from sqlalchemy import Connection, column, literal_column, table
+from sqlmodel import Session, col, select
+
+# A table with the columns `id`, an integer, and `search_text`.
+Searchable = Any
+
+
+@cache
+def _fold_letter(letter: str) -> str:
+    if unicodedata.category(letter) in ("Cc", "Cf"):
+        return " " if letter.isspace() else ""
+    # Marks in Indic and other scripts are letters in their own right, so only accents go.
+    if "\u0300" <= letter <= "\u036f":
+        return ""
+    is_latin = unicodedata.name(letter, "").startswith(("LATIN", "RIGHT SINGLE QUOTATION"))
+    return anyascii(letter).lower() if is_latin else letter
+
+
+def fold(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text.lower()
+    return "".join(map(_fold_letter, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def search_text(values: Iterable[object]) -> str:
+    words = dict.fromkeys(fold(" ".join(str(value) for value in values if value is not None)).split())
+    return " ".join([*words, *(f"Q{'Q'.join(word)}Q" for word in words)])
+
+
+def _terms(query: str) -> list[str]:
+    # People write "#1001" for the number 1001.
+    words = dict.fromkeys(word.lstrip("#") or word for word in fold(query).split())
+    return [word if len(word) > 2 else "Q".join(word) if len(word) == 2 else f"Q{word}Q" for word in words]
+
+
+def ensure_index(connection: Connection, model: Searchable) -> None:
+    """Make the index if it is missing. A migration that copies the table drops its triggers."""
+    name = str(model.__tablename__)
+    index = f"{name}_search"
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+        connection.exec_driver_sql(
+            f'CREATE INDEX IF NOT EXISTS {index} ON "{name}" USING gin (search_text gin_trgm_ops)'
+        )
+        return
+    if connection.exec_driver_sql("SELECT 1 FROM sqlite_master WHERE name = ?", (f"{index}_update",)).first():
+        return
+    add = f"INSERT INTO {index}(rowid, search_text) VALUES (new.id, new.search_text);"
+    remove = f"INSERT INTO {index}({index}, rowid, search_text) VALUES ('delete', old.id, old.search_text);"
+    for statement in (
+        f"CREATE VIRTUAL TABLE IF NOT EXISTS {index} USING fts5(search_text, content='{name}', "
+        "content_rowid=id, columnsize=0, tokenize='trigram case_sensitive 1')",
+        f'CREATE TRIGGER {index}_insert AFTER INSERT ON "{name}" BEGIN {add} END',
+        f'CREATE TRIGGER {index}_delete AFTER DELETE ON "{name}" BEGIN {remove} END',
+        f'CREATE TRIGGER {index}_update AFTER UPDATE OF search_text ON "{name}" BEGIN {remove} {add} END',
+        f"INSERT INTO {index}({index}) VALUES ('rebuild')",
+    ):
+        connection.exec_driver_sql(statement)
+
+
+def purge_index(connection: Connection, model: Searchable) -> None:
+    """SQLite's index only marks text as deleted, until its segments are merged."""
+    index = f"{model.__tablename__}_search"
+    connection.exec_driver_sql(f"INSERT INTO {index}({index}) VALUES ('optimize')")
+
+
+def matching_ids(
+    session: Session, model: Searchable, query: str, where: Sequence[Any], skip: int, most: int
+) -> Sequence[int]:
+    """Rows that hold every word of the query, newest first."""
+    terms, order = _terms(query), col(model.id)
+    statement = select(model.id).where(*where)
+    if terms and session.get_bind().dialect.name == "sqlite":
+        index = table(f"{model.__tablename__}_search", column("rowid"))
+        phrases = " ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
+        statement = statement.join(index, index.c.rowid == model.id)
+        statement = statement.where(literal_column(index.name).op("MATCH")(phrases))
+        order = index.c.rowid  # type: ignore[assignment]
+    else:
+        statement = statement.where(
+            *(col(model.search_text).contains(term, autoescape=True) for term in terms)
+        )
+    return session.exec(statement.order_by(order.desc()).offset(skip).limit(most)).all()
