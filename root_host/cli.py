@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from root_host.agents import commands as tokens
+from root_host.grants import commands as providers
 from root_host.launcher.commands import DataDir, installation, plain_errors
 from root_host.upkeep import commands as upkeep
 
@@ -58,6 +59,7 @@ def link(data_dir: DataDir = None) -> None:
 
 
 app.add_typer(tokens.app, name="token")
+app.add_typer(providers.app, name="provider")
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
 app.command()(upkeep.provision)

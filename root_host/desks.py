@@ -1,6 +1,7 @@
 """The desks that this process drives."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -23,7 +24,6 @@ from root_host.store import runs
 from root_host.store.tables import Desktop
 from shared_domain.codes import Code, Refused, fault
 from shared_domain.hosting.logs import log_failure
-from shared_domain.hosting.migrations import migrate
 from shared_domain.hosting.monitor import before_shutdown
 from shared_domain.schemas import Json
 
@@ -37,7 +37,6 @@ class Desks:
         self.held: dict[str, Desk] = {}
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self.draining = False
-        migrate(hub.database, "root_host.relay")
         self._router = Router(self)
         hub.cluster.subscribe(REJOINED, self._catch_up)
         hub.cluster.subscribe("desk", self._check_epochs)
@@ -153,10 +152,9 @@ class Desks:
         while True:
             await asyncio.sleep(SWEEP_SECONDS)
             for id_, desk in list(self.held.items()):
-                busy = (
-                    desk.link or desk.calls or desk.engine.runs or desk.journal.behind or id_ in self._locks
-                )
-                if desk.retired or not busy:
+                busy = desk.link or desk.calls or desk.engine.runs or desk.journal.behind
+                # A desk also remembers how much of its allowance of calls is spent.
+                if desk.retired or not (busy or id_ in self._locks or desk.rested_at > time.monotonic()):
                     self.held.pop(id_).retire()
             try:
                 await self._check_sign_ins(list(self.held.values()))

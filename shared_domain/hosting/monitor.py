@@ -59,7 +59,8 @@ class Monitor:
             with SOCKETS.track_inprogress():
                 await self.app(scope, receive, send)
         elif scope["path"] == "/healthz":
-            await PlainTextResponse("ok")(scope, receive, send)
+            # Root's page reads it, to tell the app from a proxy's error page.
+            await PlainTextResponse("ok", headers={"Access-Control-Allow-Origin": "*"})(scope, receive, send)
         elif scope["path"] == "/readyz":
             await (await run_in_threadpool(self._readiness))(scope, receive, send)
         else:
