@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sqlmodel import Session, select
+
 from root_host.accounts.tables import Account, Workspace
 from shared_domain.claims import Addressed
 
@@ -22,6 +24,10 @@ class Operator:
     @property
     def address(self) -> Addressed:
         return Addressed(workspace=self.workspace, operator=self.id)
+
+
+def by_email(session: Session, email: str) -> Account | None:
+    return session.exec(select(Account).where(Account.email == email.strip().lower())).first()
 
 
 def operator_of(account: Account, workspace: Workspace, locale: str = "en", sign_in: str = "") -> Operator:

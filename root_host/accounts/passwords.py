@@ -4,12 +4,13 @@ import hashlib
 from datetime import timedelta
 from functools import cache
 from threading import BoundedSemaphore
-from typing import Annotated
+from unicodedata import normalize
 
 from pwdlib import PasswordHash
-from pydantic import Field
 from sqlmodel import col, delete, func, select
 
+from root_host.accounts.forms import MAX_PASSWORD
+from root_host.accounts.operators import by_email
 from root_host.accounts.tables import Account, Attempt, now
 from shared_domain.codes import Code, Refused
 from shared_domain.hosting.database import Database
@@ -17,16 +18,19 @@ from shared_domain.hosting.database import Database
 MAX_ATTEMPTS = 5
 WINDOW_MINUTES = 5
 
-NewPassword = Annotated[str, Field(min_length=10, max_length=200)]
-
 _hasher = PasswordHash.recommended()
 # Each hash takes 64 MB.
 _turns = BoundedSemaphore(2)
 
 
+def _canonical(password: str) -> str:
+    """Keyboards differ in how they compose an accented letter."""
+    return normalize("NFKC", password)
+
+
 def hashed(password: str) -> str:
     with _turns:
-        return _hasher.hash(password)
+        return _hasher.hash(_canonical(password))
 
 
 @cache
@@ -48,13 +52,15 @@ def _count(database: Database, subject: str) -> None:
 def verified(database: Database, email: str, password: str, purpose: str) -> Account | None:
     """Each purpose has its own count, so that a stranger at the sign-in page cannot block approvals."""
     email = email.strip().lower()
+    if not email.isprintable() or len(password) > MAX_PASSWORD:
+        return None
     subject = hashlib.sha256(f"{purpose} {email}".encode()).hexdigest()
     _count(database, subject)
     with database.read() as session:
-        account = session.exec(select(Account).where(Account.email == email)).first()
+        account = by_email(session, email)
     stored = account.password_hash if account else _decoy()
     with _turns:
-        if not _hasher.verify(password, stored) or not account:
+        if not _hasher.verify(_canonical(password), stored) or not account:
             return None
     with database.write(subject) as session:
         session.exec(delete(Attempt).where(col(Attempt.subject) == subject))

@@ -19,13 +19,17 @@ from shared_domain.manifest import DEMO_WORKSPACE
 
 LIFETIME = timedelta(days=14)
 _NOTED_EVERY = timedelta(minutes=10)
+# Each also names those after it, so the first match counts.
+_BROWSERS = {"Edg": "Edge", "OPR/": "Opera", "Firefox/": "Firefox", "Chrome/": "Chrome", "Safari/": "Safari"}
+_SYSTEMS = {"iPhone": "iPhone", "iPad": "iPad", "Android": "Android", "CrOS": "ChromeOS"}
+_SYSTEMS |= {"Windows": "Windows", "Mac": "macOS", "Linux": "Linux"}
 
 
 def fingerprint(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def _cookie(hub: Hub) -> str:
+def cookie_name(hub: Hub) -> str:
     url = urlsplit(hub.settings.origin)
     # Cookies ignore ports, so two installations on one host would overwrite each other's.
     return f"{'__Host-' * (url.scheme == 'https')}root{url.port or ''}"
@@ -49,26 +53,54 @@ def current(hub: Hub, ids: Collection[str]) -> dict[str, Operator]:
 
 async def signed_in(connection: HTTPConnection) -> Operator | None:
     hub = hub_of(connection)
-    id_ = fingerprint(connection.cookies.get(_cookie(hub), ""))
+    id_ = fingerprint(connection.cookies.get(cookie_name(hub), ""))
     return (await run_in_threadpool(current, hub, [id_])).get(id_)
 
 
-def begin(request: Request, account: Account, then: str = "/") -> Response:
-    """Sign this browser in, and send it to `then` if that is a path of Root's own."""
-    hub, secret = hub_of(request), secrets.token_urlsafe(32)
+def set_cookie(hub: Hub, response: Response, secret: str, seconds: float) -> None:
+    secure = hub.settings.origin.startswith("https:")
+    response.set_cookie(cookie_name(hub), secret, int(seconds), httponly=True, secure=secure)
+
+
+def browser_name(user_agent: str) -> str:
+    """Enough for a person to tell their own devices apart."""
+    browser, system = (
+        next((name for mark, name in marks.items() if mark in user_agent), "")
+        for marks in (_BROWSERS, _SYSTEMS)
+    )
+    return (browser or "A browser") + (system and f" on {system}")
+
+
+def _add(request: Request, account: str) -> str:
+    secret = secrets.token_urlsafe(32)
     language = re.match(r"[A-Za-z0-9-]{2,20}", request.headers.get("accept-language", ""))
-    browser = request.headers.get("user-agent", "")[:300]
-    with hub.database.write("sign-ins") as session:
+    browser = browser_name(request.headers.get("user-agent", ""))
+    with hub_of(request).database.write("sign-ins") as session:
         session.exec(delete(SignIn).where(col(SignIn.created_at) < now() - LIFETIME))
         locale = language[0] if language else "en"
-        session.add(SignIn(id=fingerprint(secret), account=account.id, browser=browser, locale=locale))
-    origin = hub.settings.origin
-    response = RedirectResponse(origin + (then if then.startswith("/") else "/"), 303)
-    seconds, secure = int(LIFETIME.total_seconds()), origin.startswith("https:")
-    response.set_cookie(_cookie(hub), secret, seconds, httponly=True, secure=secure)
+        session.add(SignIn(id=fingerprint(secret), account=account, browser=browser, locale=locale))
+    return secret
+
+
+async def begin(request: Request, account: str, then: str = "/") -> Response:
+    """Sign this browser in, and send it to `then` if that is a path of Root's own."""
+    hub = hub_of(request)
+    response = RedirectResponse(hub.settings.origin + (then if then.startswith("/") else "/"), 303)
+    present = await signed_in(request)
+    # Ending the same person's sign-in would stop the runs of their open desktop.
+    if not present or present.id != account:
+        await end(request)
+        set_cookie(hub, response, await run_in_threadpool(_add, request, account), LIFETIME.total_seconds())
     return response
 
 
-def end(hub: Hub, sign_in: str) -> None:
+def _delete(hub: Hub, sign_in: str) -> None:
     with hub.database.write("sign-ins") as session:
         session.exec(delete(SignIn).where(col(SignIn.id) == sign_in))
+
+
+async def end(request: Request) -> None:
+    """Sign this browser out."""
+    if operator := await signed_in(request):
+        await run_in_threadpool(_delete, hub_of(request), operator.sign_in)
+        await hub_of(request).cluster.publish("access", operator.id)
