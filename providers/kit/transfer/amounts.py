@@ -38,6 +38,7 @@ def _readings(digits: str) -> dict[str, Decimal]:
     return readings
 
 
+@lru_cache(maxsize=1024)
 def marks_of(cell: Cell) -> list[str]:
     """The one decimal mark that this cell proves, both if it needs to be told, or none."""
     try:

@@ -57,10 +57,13 @@ class Job:
     def rows(self, columns: Sequence[Any], *where: Any) -> Any:
         return select(*columns).where(ImportRow.job == self.key, *where)
 
-    def next_rows(self, columns: Sequence[Any], *where: Any) -> Sequence[Any]:
+    def next_rows(self, columns: Sequence[Any], *where: Any, backwards: bool = False) -> Sequence[Any]:
         """The phase's next batch, in the file's order."""
-        wanted = self.rows([ImportRow.line, *columns], ImportRow.line > self.state.line, *where)
-        rows: Sequence[Any] = self.execute(wanted.order_by(ImportRow.line).limit(BATCH)).all()
+        line, at = col(ImportRow.line), self.state.line
+        wanted = self.rows([line, *columns], line < at if backwards and at else line > at, *where)
+        rows: Sequence[Any] = self.execute(
+            wanted.order_by(line.desc() if backwards else line).limit(BATCH)
+        ).all()
         self.state.line = rows[-1].line if rows else self.state.line
         return rows
 

@@ -59,6 +59,14 @@ def _sample(job: Job) -> Iterator[tuple[str, str]]:
         yield record.label, sheet.describe(record, rows, job.context)
 
 
+def _is_newest_first(job: Job) -> bool:
+    new, line = job.rows([ImportRow.draft], ImportRow.verdict == "new").limit(1), col(ImportRow.line)
+    ends = [job.execute(new.order_by(order)).scalar() for order in (line, line.desc())]
+    # Moments in UTC, which sort as text.
+    first, last = (draft["values"].get("created_at", "") if draft else "" for draft in ends)
+    return bool(last and first > last)
+
+
 def report_of(job: Job) -> Report:
     tally = job.rows([ImportRow.verdict, func.count(), func.count().filter(col(ImportRow.note) != "")])
     counts = job.execute(tally.group_by(ImportRow.verdict)).all()
@@ -69,4 +77,5 @@ def report_of(job: Job) -> Report:
         notes=[tuple(each) for each in job.execute(faults_first.limit(NOTES))],
         noted=sum(noted for *_, noted in counts),
         sample=list(_sample(job)),
+        newest_first=_is_newest_first(job),
     )

@@ -1,10 +1,11 @@
 """What follows Save. New records are written out of sight, a batch at a time, and then shown all at once."""
 
 from types import SimpleNamespace
+from typing import Any
 
 from sqlalchemy import bindparam, func, insert, update
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import col, select
+from sqlmodel import select
 
 from providers.kit import operations
 from providers.kit.changes import complete, derive
@@ -37,9 +38,17 @@ def start(job: Job) -> None:
     job.enter("saving", job.state.count(*job.state.adding))
 
 
+def _insert(job: Job, model: Any, rows: list[Json]) -> None:
+    if rows:
+        # RETURNING makes it one statement, which SQLite's search index takes far quicker. psycopg does not.
+        job.execute(
+            insert(model).returning(model.id) if job.context.database.is_sqlite else insert(model), rows
+        )
+
+
 def write(job: Job) -> None:
     sheet, context, model = job.sheet, job.context, job.sheet.entity.model
-    rows = job.next_rows([ImportRow.verdict, ImportRow.draft])
+    rows = job.next_rows([ImportRow.verdict, ImportRow.draft], backwards=job.state.report.newest_first)
     drafts = list(additions(job, [row.draft for row in rows if row.verdict in job.state.adding]))
     hidden = {"workspace": job.hidden}
     records = complete(context, model, [values | hidden for values, _ in drafts])
@@ -47,13 +56,16 @@ def write(job: Job) -> None:
     parts = [part | hidden for _, parts in drafts for part in parts]
     parts = complete(context, sheet.parts[0], parts) if sheet.parts else []
     job.claim()
-    if records:
-        # Asking for the ids also makes it one statement, which SQLite's search index takes far quicker.
-        ids = dict(job.execute(insert(model).returning(sheet.stored_key, model.id), records).all())
+    _insert(job, model, records)
     if sheet.parts and parts:
-        part_model, column = sheet.parts
-        owned = [part | {column: ids[records[at][sheet.key]]} for at, part in zip(owners, parts, strict=True)]
-        job.execute(insert(part_model).returning(col(part_model.id)), owned)
+        keys = [record[sheet.key] for record in records]
+        written = select(sheet.stored_key, model.id).where(
+            model.workspace == job.hidden, sheet.stored_key.in_(keys)
+        )
+        ids, (part_model, column) = dict(job.execute(written).all()), sheet.parts
+        _insert(
+            job, part_model, [part | {column: ids[keys[at]]} for at, part in zip(owners, parts, strict=True)]
+        )
     job.state.done += len(drafts)
     if len(rows) < BATCH:
         job.analyse(*job.models)

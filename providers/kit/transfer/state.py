@@ -46,6 +46,8 @@ class Report(BaseModel):
     noted: int = 0
     # The first new records: label and description.
     sample: list[tuple[str, str]] = []
+    # Such a file is saved from its end, since lists show what was added last on top.
+    newest_first: bool = False
 
 
 class State(BaseModel):

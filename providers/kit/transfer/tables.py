@@ -1,10 +1,10 @@
 """An unfinished import. It lies wholly in the database, so any process can take its next step."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import JSON, Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, Session, SQLModel, col, select
 
 import shared_domain.hosting.database  # noqa: F401  Its naming convention must precede every table.
 from shared_domain.schemas import Json
@@ -22,6 +22,16 @@ class ImportJob(SQLModel, table=True):
     turn: int = 0
     state: Json = Field(default_factory=dict, sa_type=JSON)
     touched_at: datetime
+
+
+def is_finishing(session: Session) -> bool:
+    """Whether a large import may be holding, or have just held, the write lock to show its records."""
+    recent = col(ImportJob.touched_at) > datetime.now(UTC) - timedelta(minutes=1)
+    return bool(
+        session.exec(
+            select(ImportJob.key).where(recent, col(ImportJob.phase).in_(("finishing", "clearing")))
+        ).first()
+    )
 
 
 class ImportRow(SQLModel, table=True):
