@@ -69,7 +69,6 @@ class Peer:
 
     def _is_needless(self, search, following):
         if search not in self.skipped:
-            self._script(f"await page.locator({json.dumps(search.target)}).waitFor()")
             found = self._script(f"return await page.locator({json.dumps(following.target)}).count()")
             self.skipped[search] = bool(re.search(r"Result\s+1\b", found))
         return self.skipped[search]
@@ -87,7 +86,10 @@ class Peer:
         for act, following in zip(job.by_hand, [*job.by_hand[1:], None], strict=True):
             if act == APPROVE:
                 self._script("await page.waitForFunction(() => person.approvals)")
-            elif not (act.is_search and self._is_needless(act, following)):
+                continue
+            # A model would be thinking while the page catches up.
+            self._script(f"await page.locator({json.dumps(act.target)}).waitFor()")
+            if not (act.is_search and self._is_needless(act, following)):
                 took, text = timed(self._act, act)
                 seconds += took
                 self.acts.append(act)
