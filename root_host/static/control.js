@@ -2,7 +2,7 @@
 
 import { register } from "./commands.js";
 import { attempt, confirm } from "./dialogs.js";
-import { forget, frame } from "./frames.js";
+import { forget, frame, frameEvents } from "./frames.js";
 import { taken } from "./relay.js";
 import { handlers, insist, on } from "./socket.js";
 import { arrange, close, events, ids, labelOf, mark, maximize, minimize, show, stateOf, unload } from "./windows.js";
@@ -31,6 +31,7 @@ async function shut(id) {
   close(id);
   await insist("closing", { provider: id });
   await drop(id, () => stateOf(id) === "closed");
+  frameEvents.dispatchEvent(new CustomEvent("closed", { detail: { id } }));
 }
 
 onRequest("close-request", async (id) => {

@@ -38,7 +38,7 @@ const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase(
  * @param {string} title
  * @param {string} query
  */
-function score(title, query) {
+export function score(title, query) {
   const [text, wanted] = [fold(title), fold(query)];
   if (text.startsWith(wanted)) return 3;
   if (wanted.split(/\s+/).every((word) => text.includes(word))) return 2;

@@ -7,7 +7,7 @@
 //   data-query            a form whose fields are the panel's query
 //   data-copy="text"      copies it
 //
-// A reply may hold `dialog` and `title`, `notice`, or `open` and `query`.
+// A reply may hold `dialog` and `title`, `notice`, or `open` and `query`; `started` says that a run began.
 // `panelEvents` carries "moved" and "drawn"; a called element gets "answered", with the reply as `detail`.
 
 import { register } from "./commands.js";
@@ -17,10 +17,12 @@ import { Gone, reasonOf } from "./peer.js";
 import { ask, on } from "./socket.js";
 import { Idiomorph } from "./vendor/idiomorph/idiomorph.esm.js";
 
-const REDRAW_MS = 150;
+const REDRAW_MS = 200;
 const inspector = part("#inspector");
 const body = part("#panel");
 
+/** Whether the inspector lies over the windows rather than beside them. */
+export const covers = matchMedia("(max-width: 940px)");
 export const panelEvents = new EventTarget();
 /** @type {{name: string, query: Record<string, string>}} */
 export let shown = { name: "activity", query: {} };
@@ -76,18 +78,23 @@ export async function openPanel(name, query = {}, { focus = true } = {}) {
   shown = { name, query };
   drawn = "";
   inspector.hidden = false;
+  body.ariaBusy = "true";
   panelEvents.dispatchEvent(new Event("moved"));
+  const { activeElement } = document;
   await draw();
-  if (focus) /** @type {HTMLElement} */ (body.querySelector("[autofocus]") ?? body.querySelector("h2") ?? body).focus();
+  body.ariaBusy = null;
+  if (focus && [activeElement, document.body].includes(document.activeElement)) /** @type {HTMLElement} */ (body.querySelector("[autofocus]") ?? body.querySelector("h2") ?? body).focus();
 }
 
-export function closePanel() {
+/** It comes back with this panel. */
+export function closePanel(name = shown.name, query = name === shown.name ? shown.query : {}) {
+  shown = { name, query };
   inspector.hidden = true;
   panelEvents.dispatchEvent(new Event("moved"));
 }
 
 /**
- * A name that ends in [] gives a list, and a lone checkbox true or false.
+ * A name that ends in [] gives a list, a lone checkbox true or false, and "values.x" an entry of `values`.
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} [submitter]
  */
@@ -98,6 +105,10 @@ export function valuesOf(form, submitter) {
   for (const { name, type, checked } of /** @type {HTMLInputElement[]} */ (parts("[name]", form))) {
     if (name.endsWith("[]")) values[name.slice(0, -2)] = data.getAll(name);
     else if (type === "checkbox") values[name] = checked;
+  }
+  for (const name of Object.keys(values).filter((each) => each.startsWith("values."))) {
+    values.values = { ...values.values, [name.slice("values.".length)]: values[name] };
+    delete values[name];
   }
   return values;
 }
@@ -121,7 +132,8 @@ export async function call(element, values = {}) {
     if (auto === undefined) form?.reset();
     element.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: reply }));
     element.closest("dialog")?.close();
-    await (reply?.open ? openPanel(reply.open, reply.query) : draw());
+    if (reply?.started && covers.matches) closePanel(reply.open, reply.query);
+    else await (reply?.open ? openPanel(reply.open, reply.query) : draw());
     if (reply?.dialog) modal(reply.title, reply.dialog);
     if (reply?.notice) say(reply.notice);
   } catch (failure) {
@@ -165,5 +177,5 @@ document.addEventListener("visibilitychange", redraw);
 
 for (const entry of parts(":scope > data", inspector)) {
   const name = entry.getAttribute("value") ?? "";
-  register({ id: `panel:${name}`, title: entry.textContent ?? "", menu: "Root", group: "panels", run: () => openPanel(name) });
+  register({ id: `panel:${name}`, title: entry.textContent ?? "", menu: "Root", group: entry.dataset.group, run: () => openPanel(name) });
 }

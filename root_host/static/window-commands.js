@@ -4,15 +4,12 @@ import { register } from "./commands.js";
 import { steer } from "./drag.js";
 import { part } from "./elements.js";
 import { ZONES } from "./geometry.js";
-import { APPLE } from "./keys.js";
+import { CHORD } from "./keys.js";
 import { commit, emit, front, panes, phone, snap } from "./stage.js";
 import { minimize, show, tile } from "./windows.js";
 
 /** @import { Command } from "./commands.js" */
 /** @import { Pane } from "./stage.js" */
-
-// Ctrl+Alt is AltGr on many layouts, and on a Mac Option+Shift types and selects text.
-const CHORD = APPLE ? "Ctrl+Shift" : "Alt+Shift";
 
 const running = () => panes.filter((pane) => pane.state !== "closed");
 const movable = () => Boolean(front()) && !phone.matches;

@@ -1,6 +1,8 @@
 // Names a key press the same way on the desktop and inside every provider's frame.
 
 export const APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+// Ctrl+Alt is AltGr on many layouts, and on a Mac Option+Shift types and selects text.
+export const CHORD = APPLE ? "Ctrl+Shift" : "Alt+Shift";
 
 /**
  * "Mod+Shift+K" and the like; modifiers come in the order Mod, Ctrl, Meta, Alt, Shift.

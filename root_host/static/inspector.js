@@ -1,0 +1,64 @@
+// The inspector's place on the desktop, and what the menu bar says about runs and the browser.
+
+import "./looks.js";
+import "./sources.js";
+import "./waits.js";
+import { register } from "./commands.js";
+import { attempt } from "./dialogs.js";
+import { hit, part } from "./elements.js";
+import { frameEvents } from "./frames.js";
+import { registered } from "./gateway.js";
+import { CHORD } from "./keys.js";
+import { call, closePanel, covers, openPanel, panelEvents, redraw, shown } from "./panels.js";
+import { transportOf } from "./relay.js";
+import { ask, on, tell } from "./socket.js";
+
+const MODES = { "native": "Native WebMCP", "top-level": "Top-level WebMCP", "channel": "Message channel", "off": "Browser tools off" };
+const inspector = part("#inspector");
+const button = part("#inspector-button");
+const chip = part("#mode");
+/** @type {{preferences: {pace: string, inspector: boolean}, trusted: string[], tools: unknown[]} | undefined} */
+let known;
+
+function toggle() {
+  const opening = Boolean(inspector.hidden);
+  if (!covers.matches) tell("prefer", { inspector: opening });
+  if (opening) return openPanel(shown.name, shown.query);
+  if (inspector.contains(document.activeElement)) button.focus();
+  return closePanel();
+}
+
+async function showMode() {
+  const nested = document.modelContext?.executeTool && !known?.trusted.some((id) => transportOf(id) === "channel");
+  const mode = !known?.tools.length ? "off" : !await registered.promise ? "channel" : nested ? "native" : "top-level";
+  document.body.dataset.mode = mode;
+  part("span", chip).textContent = MODES[mode];
+  chip.hidden = false;
+}
+
+const follow = () => inspector.querySelector("[data-live]") && redraw();
+
+on("welcome", (welcome) => {
+  // On a middling screen the windows need the room more, until the person asks.
+  if (!known && inspector.hidden && welcome.preferences.inspector && innerWidth > 1100) openPanel("activity", {}, { focus: false });
+  known = welcome;
+  showMode();
+});
+on("preferences", (preferences) => known && (known.preferences = preferences));
+on("journalled", follow);
+on("marks", ({ running }) => {
+  part("#stop-everything").hidden = !running;
+  follow();
+});
+frameEvents.addEventListener("state", follow);
+frameEvents.addEventListener("transport", showMode);
+panelEvents.addEventListener("moved", () => (button.ariaExpanded = String(!inspector.hidden)));
+inspector.addEventListener("keydown", (event) => event.key === "Escape" && covers.matches && toggle());
+document.addEventListener("click", (event) => covers.matches && hit(event, "[data-command^='open:']") && closePanel());
+
+register({ id: "inspector", title: "Show or hide the inspector", menu: "Window", group: "inspector", keys: `${CHORD}+S`, run: toggle });
+for (const [pace, title] of [["watch", "Slow runs to Watch pace"], ["instant", "Run at full speed"]]) {
+  const run = () => attempt(() => ask("prefer", { pace }).then(redraw));
+  register({ id: `pace:${pace}`, title, menu: "Agent", group: "pace", enabled: () => known?.preferences.pace !== pace, run });
+}
+if (document.querySelector("#try-it")) register({ id: "try-it", title: "Try it", menu: "Agent", group: "try", run: () => call(part("#try-it")) });

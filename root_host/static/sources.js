@@ -1,0 +1,34 @@
+// What the palette finds besides commands: playbooks, and records through each app's own window.
+
+import { visit } from "./by-hand.js";
+import { attempt } from "./dialogs.js";
+import { askFrame } from "./frames.js";
+import { addSource, score } from "./palette.js";
+import { openPanel } from "./panels.js";
+import { ask, on } from "./socket.js";
+import { ids } from "./windows.js";
+
+const PATIENCE_MS = 8000;
+/** @type {string[]} No other site learns what the person types. */
+let trusted = [];
+
+on("welcome", (welcome) => ({ trusted } = welcome));
+
+addSource(async (query) => {
+  /** @type {{name: string, title: string, description: string}[]} */
+  const playbooks = await ask("playbook-titles");
+  return playbooks.filter(({ title }) => score(`${title} playbook`, query)).map(({ name, title, description }) => (
+    { group: "Playbooks", title, detail: description, run: () => openPanel("playbook", { playbook: name }) }));
+});
+
+for (const id of ids()) {
+  addSource(async (query) => {
+    if (query.length < 2 || !trusted.includes(id)) return [];
+    /** @type {{group: string, label: string, summary: string, place: string}[]} */
+    const found = await new Promise((resolve, reject) => {
+      askFrame(id, "find", { query }).then(resolve, reject);
+      setTimeout(reject, PATIENCE_MS);
+    });
+    return found.map(({ group, label, summary, place }) => ({ group, title: label, detail: summary, run: () => attempt(() => visit(id, place)) }));
+  });
+}
