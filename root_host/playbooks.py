@@ -4,7 +4,6 @@ import asyncio
 from functools import cache
 from importlib.metadata import entry_points
 from importlib.resources import files
-
 from itertools import count
 
 from sqlmodel import Session, col, select
@@ -31,7 +30,9 @@ def shipped() -> list[Playbook]:
 
 def _saved(session: Session, operator: Operator) -> list[Playbook]:
     query = select(SavedPlaybook.playbook).where(SavedPlaybook.operator == operator.id)
-    return [Playbook.model_validate_json(text) for text in session.exec(query.order_by(col(SavedPlaybook.name)))]
+    return [
+        Playbook.model_validate_json(text) for text in session.exec(query.order_by(col(SavedPlaybook.name)))
+    ]
 
 
 def save(database: Database, operator: Operator, playbook: Playbook) -> str:
@@ -46,7 +47,9 @@ def save(database: Database, operator: Operator, playbook: Playbook) -> str:
         names = (f"{playbook.name}{number if number > 1 else ''}" for number in count(1))
         name = next(name for name in names if name not in taken)
         text = playbook.model_copy(update={"name": name}).model_dump_json()
-        session.add(SavedPlaybook(operator=operator.id, workspace=operator.workspace, name=name, playbook=text))
+        session.add(
+            SavedPlaybook(operator=operator.id, workspace=operator.workspace, name=name, playbook=text)
+        )
     return name
 
 

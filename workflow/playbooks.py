@@ -121,6 +121,8 @@ def from_run(run: Run, title: str) -> Playbook:
         raise Refused(f"A playbook needs a title of 1 to {MAX_TITLE} characters.", Code.INVALID_INPUT)
     if not run.ended:
         raise Refused("Only a finished run can be saved as a playbook.", Code.INVALID_INPUT)
+    if run.plan.granted:
+        raise Refused("A granted tool cannot be part of a playbook.", Code.TOOL_NOT_ALLOWED)
     recorder = _Recorder(run)
     steps = [recorder.written(step) for step in run.steps.values() if not step.frozen.rereads]
     return Playbook(name=_slug(title) or "playbook", title=title, inputs=recorder.inputs, steps=steps)

@@ -93,7 +93,7 @@ async def evidence(request: Request) -> Response:
     run_id = request.path_params["id"]
     database = hub_of(request).database
     run = await asyncio.to_thread(runs.read, database, operator.id, run_id) if run_id.isalnum() else None
-    if not run or getattr(run.plan, "granted", False):
+    if not run or run.plan.granted:
         raise Refused("There is no evidence for that run.", Code.NOT_FOUND)
     document = {
         "format": "rootdesk-evidence/1",

@@ -1,7 +1,9 @@
 """The Apps tab: how each window is reached, its contracts, and a form that runs one tool."""
 
+from pydantic import BaseModel
+
 from root_host.desk.desk import Desk
-from root_host.desk.handlers import InWindow, handler
+from root_host.desk.handlers import handler
 from root_host.desk.windows import Window
 from root_host.inspector.forms import start, tool_entries, values_of
 from root_host.inspector.steps import action_of
@@ -14,7 +16,8 @@ from workflow.signatures import signature
 AGENT = "Tool form"
 
 
-class Trial(InWindow):
+class Trial(BaseModel):
+    provider: str
     tool: str
     values: dict[str, str | bool] = {}
 

@@ -65,7 +65,10 @@ class Entry:
 
 def playbook_entries(playbook: Playbook) -> list[Entry]:
     # An emptied field must not quietly fall back to its default.
-    return [Entry(name, each.label, each.type, each.default != "", each.default) for name, each in playbook.inputs.items()]
+    return [
+        Entry(name, each.label, each.type, each.default != "", each.default)
+        for name, each in playbook.inputs.items()
+    ]
 
 
 def tool_entries(contract: Contract) -> list[Entry]:

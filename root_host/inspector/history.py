@@ -1,4 +1,4 @@
-"""Lists and searches an operator's runs. The index is kept up apart from the journal, so no run waits for it."""
+"""Lists and searches an operator's runs. The index trails the journal, so that no run waits for it."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -60,7 +60,9 @@ def _behind(session: Session, operator: str) -> list[RunRow]:
     newest = session.exec(select(func.max(RunEntry.created_at)).where(RunEntry.operator == operator)).one()
     new = select(RunRow).outerjoin(RunEntry, of_run).order_by(col(RunRow.created_at))
     new = new.where(
-        RunRow.operator == operator, RunRow.created_at > (newest or 0) - SKEW_SECONDS, col(RunEntry.id).is_(None)
+        RunRow.operator == operator,
+        RunRow.created_at > (newest or 0) - SKEW_SECONDS,
+        col(RunEntry.id).is_(None),
     )
     return [*session.exec(moved.where(has_moved).limit(BATCH)), *session.exec(new.limit(BATCH))]
 

@@ -61,7 +61,10 @@ async def playbook_titles(desk: Desk) -> list[Json]:
 @handler
 async def run_playbook(desk: Desk, body: Launch) -> Json:
     inputs = values_of(desk, playbook_entries(await _named(desk, body.playbook)), body.values)
-    return {"started": await start(desk, AGENT, {"playbook": body.playbook, "inputs": inputs}), "open": "activity"}
+    return {
+        "started": await start(desk, AGENT, {"playbook": body.playbook, "inputs": inputs}),
+        "open": "activity",
+    }
 
 
 @handler

@@ -1,4 +1,4 @@
-"""The interface profile. Its values are enumerated, so that it can tell an app nothing else about a person."""
+"""The interface profile. Its values are enumerated, so it tells an app nothing else about a person."""
 
 from collections.abc import Mapping
 from typing import Literal, Self

@@ -40,7 +40,9 @@ def _approves_in(desk: Desk, provider: str) -> bool:
 @waits
 async def own_steps(desk: Desk) -> list[Wait]:
     return [
-        Wait(step.key, step.progress.question or "", f"{title_of(step.run)} · {step.run.agent}", step.provider)
+        Wait(
+            step.key, step.progress.question or "", f"{title_of(step.run)} · {step.run.agent}", step.provider
+        )
         for step in desk.engine.active
         if step.status == "waiting" and not step.progress.colleague and step.provider in desk.windows
     ]
@@ -93,7 +95,7 @@ async def watched_windows(desk: Desk) -> list[str]:
 
 
 async def note_approving(desk: Desk, provider: str) -> None:
-    """A request can be filed only in a window that is open, so approvers start watching no later than this."""
+    """A request can be filed only in a window that is open, so approvers start to watch in time."""
     hub, operator = desk.hub, desk.operator
     if allows(operator.role, "approve") or not allows(operator.role, "write"):
         return

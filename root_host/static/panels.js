@@ -10,6 +10,7 @@
 // A reply may hold `dialog` and `title`, `notice`, or `open` and `query`; `started` says that a run began.
 // `panelEvents` carries "moved" and "drawn"; a called element gets "answered", with the reply as `detail`.
 
+import { proven } from "./approve.js";
 import { register } from "./commands.js";
 import { attempt, confirm, modal, say } from "./dialogs.js";
 import { hit, make, part, parts } from "./elements.js";
@@ -17,6 +18,7 @@ import { Gone, reasonOf } from "./peer.js";
 import { ask, on } from "./socket.js";
 import { Idiomorph } from "./vendor/idiomorph/idiomorph.esm.js";
 
+const CANCELLED = Symbol();
 const REDRAW_MS = 200;
 const inspector = part("#inspector");
 const body = part("#panel");
@@ -127,7 +129,8 @@ export async function call(element, values = {}) {
   document.querySelector("#refusal")?.remove();
   element.ariaBusy = "true";
   try {
-    const reply = await ask(name, { ...JSON.parse(args), ...values });
+    const reply = await proven(name, { ...JSON.parse(args), ...values }, CANCELLED);
+    if (reply === CANCELLED) return draw();
     for (const field of form?.elements ?? []) touched.delete(field);
     if (auto === undefined) form?.reset();
     element.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: reply }));

@@ -87,6 +87,7 @@ on("welcome", ({ preferences }) => {
 });
 on("preferences", (preferences) => (notifying = preferences.notifications));
 on("watch", watch);
+on("role", watch);
 on("redraw", refresh);
 on("elsewhere", () => showWaits([]));
 on("marks", ({ windows }) => marked !== (marked = Object.values(windows).map(({ key }) => key).join()) && refresh());
