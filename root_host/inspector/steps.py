@@ -58,7 +58,7 @@ def gist(step: RunStep) -> str:
     """What a step gave, or else how it stands."""
     result = step.progress.result
     if step.progress.saved:
-        return f"Saved {result.record.label}" if result and result.record else "Saved"
+        return "Saved"
     if result and (records := records_in(result)):
         return records[0].label if len(records) == 1 else f"{len(records)} records"
     if result and result.total is not None:

@@ -77,8 +77,9 @@ export function redraw() {
 
 /** @type {(name: string, query?: Record<string, string>, options?: {focus?: boolean}) => Promise<void>} */
 export async function openPanel(name, query = {}, { focus = true } = {}) {
+  // A panel that was only hidden comes back with what was typed in it.
+  if (query !== shown.query) drawn = "";
   shown = { name, query };
-  drawn = "";
   inspector.hidden = false;
   body.ariaBusy = "true";
   panelEvents.dispatchEvent(new Event("moved"));
