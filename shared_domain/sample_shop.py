@@ -146,7 +146,7 @@ def sale(number: int, now: datetime) -> Sale:
     age, status, shipment = _stage(number)
     placed_at = datetime.combine(now.astimezone(UTC), time(), UTC) - timedelta(days=age)
     promised = (placed_at + timedelta(days=6)).date() if shipment else None
-    due_at = promised and datetime.combine(promised + timedelta(days=1), time(), UTC)
+    due_at = datetime.combine(promised + timedelta(days=1), time(), UTC) if promised else None
     lines = [(product(each, now), quantity) for each, quantity in _basket(number)]
     goods = sum(each.fields.price * quantity for each, quantity in lines)
     shipping = Decimal("0.00" if goods >= 150 else "6.00")

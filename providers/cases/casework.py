@@ -1,7 +1,7 @@
 """What can be done to a case."""
 
 from providers.cases.models import Case, CaseEvent
-from providers.cases.records import app, cases, entries_of, events_of, statement
+from providers.cases.records import app, awaited, cases, entries_of, events_of, statement
 from providers.kit import (
     Change,
     Context,
@@ -104,6 +104,7 @@ def resolve_case(form: Resolve, context: Context) -> Change:
         update(case, status="Resolved"),
         _event(case, context, "resolved the case", form.summary),
         summary=f"Resolved “{case.subject}”",
+        warnings=awaited(case, context),
     )
 
 
@@ -122,6 +123,8 @@ def reopen_case(form: OnCase, context: Context) -> Change:
 @app.write(cases, approval=True)
 def delete_case(form: OnCase, context: Context) -> Change:
     """Delete a case and its timeline. Its credits and refunds stay in the ledger."""
+    if undecided := awaited(form.case, context):
+        raise Refused(f"{undecided[0]} Have it decided or withdrawn first.")
     events = events_of(form.case, context)
     going = [f"Its timeline goes with it: {len(events)} {'entry' if len(events) == 1 else 'entries'}."]
     staying = [f"Stays in the ledger: {statement(each, context)}" for each in entries_of(form.case, context)]

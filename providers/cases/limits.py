@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
 from sqlmodel import col
 
@@ -28,7 +29,7 @@ class Limits:
         for entry in (*recorded, *(each for each in context.pending(Entry) if each.amount > 0)):
             self.entries[entry.order_number].append(entry)
 
-    def entry(self, order: Order, kind: EntryKind, asked: Decimal | None, **details: object) -> Entry:
+    def entry(self, order: Order, kind: EntryKind, asked: Decimal | None, **details: Any) -> Entry:
         card = order.fields
         earlier = self.entries[card.number]
         if other := next((each for each in earlier if each.currency != card.currency), None):

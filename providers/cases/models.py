@@ -25,8 +25,8 @@ class Case(Record, table=True):
 
     subject: str
     description: str = ""
-    status: CaseStatus = Field("Open", sa_type=String)
-    priority: Priority = Field("Normal", sa_type=String)
+    status: CaseStatus = Field(default="Open", sa_type=String)
+    priority: Priority = Field(default="Normal", sa_type=String)
     customer: Ref[CustomerCard] = json_field(Ref[CustomerCard])
     customer_id: str | None = None
     order: Ref[OrderCard] | None = json_field(Ref[OrderCard], default=None)

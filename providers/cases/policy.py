@@ -63,7 +63,7 @@ def edit_policy(form: EditPolicy, context: Context) -> Change:
     usual, cap = to_minor(form.usual_credit, form.currency), to_minor(form.cap_per_order, form.currency)
     if usual > cap > 0 or usual == 0 < cap:
         raise Refused("The usual credit must be more than zero and no more than the cap.")
-    values = {"delay_hours": form.delay_hours, "usual_credit": usual, "cap_per_order": cap}
+    values: dict[str, Any] = {"delay_hours": form.delay_hours, "usual_credit": usual, "cap_per_order": cap}
     stored = context.first(Policy, Policy.currency == form.currency)
     money = context.formats.money
     return Change(

@@ -29,6 +29,15 @@ def entries_of(case: Case, context: Context) -> list[Entry]:
     return context.all(Entry, Entry.case_id == case.id)
 
 
+def awaited(case: Case, context: Context) -> list[str]:
+    """The credits and refunds that were asked for on a case, and are not yet decided."""
+    return [
+        f"{each.label} ({context.formats.money(each.amount, each.currency)}) awaits approval in Billing."
+        for each in context.pending(Entry)
+        if each.case_id == case.id
+    ]
+
+
 def balances(customer_id: str, context: Context) -> list[tuple[str, int, int]]:
     """For each currency, a customer's credit and what they have been refunded."""
     theirs = context.all(Entry, Entry.customer_id == customer_id)
@@ -62,14 +71,18 @@ def _thread(case: Case, context: Context) -> Thread:
     return Thread(
         description=case.description,
         recent_events=[_told(each, context) for each in events_of(case, context)[-RECENT_EVENTS:]],
-        ledger=[statement(each, context) for each in entries_of(case, context)],
+        ledger=[statement(each, context) for each in entries_of(case, context)] + awaited(case, context),
     )
 
 
 def _case_page(case: Case, context: Context) -> dict[str, Any]:
     happened: list[CaseEvent | Entry] = [*events_of(case, context), *entries_of(case, context)]
     timeline = sorted(happened, key=lambda each: each.created_at)
-    return {"timeline": timeline, "balances": balances(case.customer.id, context)}
+    return {
+        "timeline": timeline,
+        "awaited": awaited(case, context),
+        "balances": balances(case.customer.id, context),
+    }
 
 
 def _entry_card(entry: Entry, context: Context) -> EntryCard:

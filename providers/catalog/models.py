@@ -52,7 +52,7 @@ class Order(Record, table=True):
     number: str
     customer: Ref[CustomerCard] = json_field(Ref[CustomerCard])
     customer_id: str | None = None
-    status: OrderStatus = Field("Processing", sa_type=String)
+    status: OrderStatus = Field(default="Processing", sa_type=String)
     currency: str
     shipping: int = money_field(default=0)
     tax: int = money_field(default=0)
@@ -61,14 +61,14 @@ class Order(Record, table=True):
     total: int = money_field(default=0)
     refunded_elsewhere: int = money_field(default=0)
 
-    shipment_status: ShipmentStatus | None = Field(None, sa_type=String)
+    shipment_status: ShipmentStatus | None = Field(default=None, sa_type=String)
     carrier: str = ""
     tracking_number: str = ""
     promised_date: date | None = None
     delivered_date: date | None = None
     # Those two days as moments, fixed in the workspace's time zone when they were entered.
-    due_at: datetime | None = Field(None, repr=False)
-    delivered_at: datetime | None = Field(None, repr=False)
+    due_at: datetime | None = Field(default=None, repr=False)
+    delivered_at: datetime | None = Field(default=None, repr=False)
 
     @property
     def label(self) -> str:
@@ -102,9 +102,9 @@ class Line(Record, table=True):
     __tablename__ = "order_line"
     __table_args__ = (Index(None, "order_id", "workspace"), Row.__table_args__)
 
-    order_id: int = Field(None, foreign_key="customer_order.id")
+    order_id: int = Field(default=None, foreign_key="customer_order.id")
     name: str
-    sku: str = Field("", title="SKU")
+    sku: str = Field(default="", title="SKU")
     quantity: int
     price: int = money_field()
     # Stored so that undoing one edit conflicts with a later one that the order's total rests on.

@@ -1,7 +1,5 @@
 """The tables of Customers."""
 
-from textwrap import shorten
-
 from sqlalchemy import Index
 from sqlmodel import Field
 
@@ -35,7 +33,8 @@ class Note(Record, table=True):
 
     @property
     def label(self) -> str:
-        return f"Note “{shorten(self.text, 60, placeholder='…')}”"
+        text = " ".join(self.text.split())
+        return f"Note “{text[:60].rstrip()}{'…' if len(text) > 60 else ''}”"
 
     @property
     def summary(self) -> str:

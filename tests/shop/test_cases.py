@@ -60,3 +60,12 @@ def test_deleting_a_case_leaves_the_ledger_and_its_limits(cases, case, late, lin
     cases.undo(deleting)
     thread = cases.run("open_case", case=case).data
     assert (len(thread["recent_events"]), len(thread["ledger"])) == (1, 1)
+
+
+def test_a_case_shows_its_pending_request_and_cannot_be_deleted_under_it(shop, cases, case, late):
+    operator = shop["cases"].window("Kim", role="operator")
+    operator.call("request_refund", order=late, case=case, amount="5")
+    operator.save()
+    assert "Refund for #1001 ($5.00) awaits approval" in cases.go(f"/cases/{case.id}")
+    with pytest.raises(Refused, match="decided or withdrawn first"):
+        cases.run("delete_case", case=case)
