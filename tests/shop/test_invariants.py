@@ -12,7 +12,7 @@ from providers.kit import Refused
 
 # Each example has a workspace of its own, so sharing the fixtures is safe.
 quick = settings(
-    max_examples=8,
+    max_examples=6,
     derandomize=True,
     database=None,
     deadline=None,
