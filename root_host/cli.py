@@ -8,6 +8,7 @@ import typer
 from root_host.agents import commands as tokens
 from root_host.grants import commands as providers
 from root_host.launcher.commands import DataDir, installation, plain_errors
+from root_host.teams import commands as teams
 from root_host.upkeep import commands as upkeep
 
 app = typer.Typer(
@@ -60,6 +61,8 @@ def link(data_dir: DataDir = None) -> None:
 
 app.add_typer(tokens.app, name="token")
 app.add_typer(providers.app, name="provider")
+app.command()(teams.create_workspace)
+app.command()(teams.reset_password)
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
 app.command()(upkeep.provision)

@@ -5,9 +5,9 @@ import socket
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 
+from argon2 import PasswordHasher
 from sqlalchemy import text
 
-from root_host.accounts import demo, passwords
 from root_host.accounts.sign_ins import fingerprint
 from root_host.accounts.tables import Account, SignIn, Workspace
 from root_host.launcher.environment import Installation, variable
@@ -131,10 +131,10 @@ class Stack:
     def account(self, role="admin", workspace=DEMO_WORKSPACE, name="Sam Rivera"):
         """A new person with an untouched desktop, whose password is `self.password`."""
         with self.database(ROOT).write("accounts") as session:
-            sample = session.get(Account, demo.OPERATOR)
             if not session.get(Workspace, workspace):
                 session.add(Workspace(id=workspace, name=workspace))
-            password_hash = sample.password_hash if sample else passwords.hashed(self.password)
+            # A hash names its own cost, so checking this one is quick.
+            password_hash = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(self.password)
             email = f"{secrets.token_hex(4)}@example.com"
             account = Account(
                 workspace=workspace, name=name, email=email, role=role, password_hash=password_hash

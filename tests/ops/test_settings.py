@@ -12,14 +12,16 @@ def classes(base):
 
 
 def declared():
-    for package in ("root_host", "providers", "shared_domain"):
-        for file in (CHECKOUT / package).rglob("*.py"):
-            if re.search(r"(?m)^class \w+\((FromEnvironment|Known|Hosted|Common|\w+Settings)\)", file.read_text()):
-                import_module(".".join(file.relative_to(CHECKOUT).with_suffix("").parts))
+    packages = ("root_host", "providers", "shared_domain")
+    sources = {file: file.read_text() for name in packages for file in (CHECKOUT / name).rglob("*.py")}
+    for file, text in sources.items():
+        if re.search(r"(?m)^class \w+\((FromEnvironment|Known|Hosted|Common|\w+Settings)\)", text):
+            import_module(".".join(file.relative_to(CHECKOUT).with_suffix("").parts))
     for settings in classes(FromEnvironment):
+        is_roots = any(f"{settings.__name__}.read(ROOT)" in text for text in sources.values())
         for name, field in settings.model_fields.items():
-            app = "" if not issubclass(settings, Known) else "<APP>_" if name in Hosted.model_fields else "ROOT_"
-            yield f"ROOTDESK_{app}{name.upper()}", field
+            is_any_apps = issubclass(settings, Known) and name in Hosted.model_fields
+            yield f"ROOTDESK_{'<APP>_' if is_any_apps else 'ROOT_' * is_roots}{name.upper()}", field
 
 
 def as_documented(field):
