@@ -29,7 +29,7 @@ SKEW_SECONDS = 60
 
 
 def _texts(run: Run) -> Iterator[str]:
-    yield from (run.id, title_of(run), run.agent, RUN_STATES[run.status].word)
+    yield from (title_of(run), run.agent, RUN_STATES[run.status].word)
     for step in run.steps.values():
         progress = step.progress
         yield from (step.provider, step.contract.title)
@@ -93,7 +93,11 @@ def listed(database: Database, operator: str, words: str = "", before: float = i
         if words.strip():
             where = [RunEntry.operator == operator, RunEntry.created_at < before]
             ids = matching_ids(session, RunEntry, words[:200], where, 0, PAGE + 1)
-            query = query.join(RunEntry, RunEntry.run_id == RunRow.id).where(col(RunEntry.id).in_(ids))
+            found = [*session.exec(select(RunEntry.run_id).where(col(RunEntry.id).in_(ids)))]
+            # An id matches only whole: short words such as "ada" turn up in hexadecimal by chance.
+            named = session.get(RunRow, words) if words.isalnum() else None
+            found += [named.id] if named and named.operator == operator else []
+            query = query.where(col(RunRow.id).in_(found))
         else:
             query = query.where(RunRow.operator == operator, RunRow.created_at < before)
         rows: Sequence[Any] = session.exec(query.limit(PAGE + 1)).all()
