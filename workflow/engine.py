@@ -176,6 +176,12 @@ class Engine:
                 self._set(step, "waiting")
             step.unreachable = False
 
+    def allowed(self, request: Request, now: float) -> None:
+        """The person has let a call go ahead, so it is the machine's time that runs again."""
+        if contact := self._current(request):
+            contact.deadline, request.step.progress.question = now + self.answer_seconds, None
+            self._set(request.step, "running")
+
     def lost(self, request: Request, trouble: str, now: float) -> None:
         """No sealed answer came. The same request is safe to send again."""
         step = request.step

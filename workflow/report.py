@@ -66,6 +66,8 @@ def _step(step: RunStep, bound: bool) -> Json:
             view["result"] = _shown(progress.result)
     if progress.receipt:
         view["receipt"] = progress.receipt.model_dump(mode="json")
+        if not progress.receipt.requester:
+            del view["receipt"]["requester"]
     if step.in_doubt:
         view["error"] = _dump(UNKNOWN)
     elif progress.error:

@@ -95,7 +95,7 @@ class RunStep:
         if outcome.state != "done":
             return outcome.error or fault(Code.INVALID_OUTPUT, "The provider failed, and gave no reason.")
         try:
-            if progress.saved and not outcome.receipt:
+            if progress.saved and not outcome.receipt and not self.run.plan.granted:
                 raise Refused(f"{self.frozen.tool} gave no receipt.", Code.INVALID_OUTPUT)
             progress.result = checked_result(self.provider, self.contract, outcome.result)
         except Refused as refusal:

@@ -7,10 +7,10 @@ from providers.kit.inputs import Amount, Input, LongText, OptionalLongText, Opti
 from providers.kit.provider import Provider
 from providers.kit.reversal import Done
 from providers.kit.rows import Record, Row, json_field, money_field
-from providers.kit.search import fold
 from providers.kit.transfer.page import offer_sheets
 from providers.kit.transfer.sheets import Cells, Column, Draft, Link, Sheet, Values
 from shared_domain.codes import Code, Refused
+from shared_domain.hosting.search import fold
 from shared_domain.manifest import Manifest
 from shared_domain.money import to_major, to_minor
 from shared_domain.snapshots import MAX_RECORDS, Card, Ref

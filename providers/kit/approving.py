@@ -171,6 +171,7 @@ def declare(app: Provider) -> None:
     requests = app.entity(
         Request, shares=card, search=search, filters={"status": Status}, icon="stamp", title=app.requests
     )
+    requests.empty = "What needs an approver will be listed here."
     app.write(requests, edits="request", undo=False)(amend_request)
     app.tools["amend_request"].starting = _as_asked
     app.write(requests, undo=False)(withdraw_request)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic_core import to_jsonable_python
 from sqlalchemy import insert
+from sqlmodel import col
 
 from providers.kit.context import Context
 from providers.kit.rows import Row, parents_of
@@ -172,5 +173,6 @@ def insert_many(context: Context, model: type[Row], rows: Iterable[Json], batch:
     """Load rows in bounded memory, with no preview: for sample data, and behind a page's own Save."""
     source = iter(rows)
     while chunk := complete(context, model, islice(source, batch)):
-        context.session.connection().execute(insert(model), chunk)
+        # RETURNING makes it many rows a statement, and the search index is flushed once a statement.
+        context.session.connection().execute(insert(model).returning(col(model.id)), chunk)
     context.announce()

@@ -6,12 +6,14 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from providers.kit import pulse
 from providers.kit.referrals import Request
 from providers.kit.rows import Row, revived
+from providers.kit.transfer.tables import is_finishing
 from shared_domain.claims import Launch
 from shared_domain.codes import Code, Refused
 from shared_domain.hosting.database import Database
@@ -47,7 +49,15 @@ class Context:
 
     def lock(self) -> None:
         """Wait for the workspace's other writers. The kit does this before it runs a write."""
-        self.database.lock(self.session, self.person.workspace)
+        while True:
+            try:
+                self.database.lock(self.session, self.person.workspace)
+                break
+            except OperationalError:
+                # Showing a large import's records is one statement, which can outlast the time-out.
+                self.session.rollback()
+                if not self.database.is_sqlite or not is_finishing(self.session):
+                    raise
         self.__dict__.pop("now", None)
 
     def announce(self) -> None:

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError, create_mode
 from providers.kit.context import Context, row_id
 from providers.kit.inputs import Input, OptionalText, Slot, slots_of
 from providers.kit.rows import Record
-from providers.kit.search import matching_ids, search_text
 from shared_domain.codes import Code, Refused, explain
+from shared_domain.hosting.search import matching_ids, search_text
 from shared_domain.snapshots import Card, Picker, Snapshot
 
 PAGE_SIZE = 25
@@ -58,6 +58,7 @@ class Entity(Generic[R]):
     page: Callable[[R, Context], Mapping[str, Any]] | None = None
     listing: Callable[[Criteria, Context], Mapping[str, Any]] | None = None
     label: str = ""
+    empty: str = "Those that you add will be listed here."
 
     @property
     def type(self) -> str:
@@ -141,11 +142,14 @@ class Entity(Generic[R]):
             for slot in self.filter_slots
             if criteria.get(slot.name)
         ]
+        where.append(self.model.workspace == context.person.workspace)
         page = max(row_id(criteria.get("page")), 1)
         skip = (page - 1) * size
         # Counting every match of a common word would cost as much as reading the table.
         most = max(MAX_COUNT - skip, size)
-        ids = matching_ids(context, self.model, criteria.get("query", "")[:200], where, skip, most + 1)
+        ids = matching_ids(
+            context.session, self.model, criteria.get("query", "")[:200], where, skip, most + 1
+        )
         if not ids and page > 1:
             return self.find(context, criteria | {"page": "1"}, size)
         rows = context.by_id(self.model, ids[:size])[::-1] if ids else []

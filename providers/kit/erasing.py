@@ -2,13 +2,14 @@
 
 from sqlmodel import col, select
 
-from providers.kit import mentions, operations, search
+from providers.kit import mentions, operations
 from providers.kit.changes import Change, derive
 from providers.kit.context import Context
 from providers.kit.operations import Operation
 from providers.kit.referrals import Request
 from providers.kit.rows import Row
 from shared_domain.codes import Code, fault
+from shared_domain.hosting.search import purge_index
 
 _GONE = fault(Code.SNAPSHOT_STALE, "The record that this was about has been erased.")
 
@@ -72,7 +73,7 @@ def erase(context: Context, change: Change, erasing: Operation) -> None:
     session.flush()
     if context.database.is_sqlite:
         for entity in context.app.entities.values():
-            search.purge_index(session.connection(), entity.model)
+            purge_index(session.connection(), entity.model)
     session.commit()
     if context.database.is_sqlite:
         session.connection().exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

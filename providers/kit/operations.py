@@ -77,7 +77,7 @@ class Operation(SQLModel, table=True):
         return self.state in ("waiting", "pending")
 
     def mentioned(self, app: "Provider") -> set[str]:
-        return set(mentions.within(app, [self.proposed, self.entered, self.outcome, self.changes]))
+        return set(mentions.within(app, [self.held, self.proposed, self.entered, self.outcome, self.changes]))
 
     def forget_form(self) -> None:
         self.held, self.proposed, self.entered, self.closed = {}, {}, {}, True

@@ -2,6 +2,7 @@
 
 from sqlmodel import Field, SQLModel
 
+from providers.kit import upkeep
 from providers.kit.context import Context
 from shared_domain.claims import Launch
 from shared_domain.manifest import DEMO_WORKSPACE
@@ -35,4 +36,5 @@ def load(context: Context, extra_rows: int) -> None:
     if app.filler and extra_rows > sampled.extra_rows:
         app.filler(context, range(-extra_rows, -sampled.extra_rows))
         sampled.extra_rows = extra_rows
+        upkeep.analyse(session.connection())
     session.commit()

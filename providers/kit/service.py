@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-import providers.kit.transfer.tables  # noqa: F401  They are part of the kit's migrations.
 from providers.kit import activity, approving, samples, screens, upkeep, visits
 from providers.kit.context import Context
 from providers.kit.provider import Provider
-from providers.kit.search import ensure_index
 from providers.kit.transfer import jobs as imports
 from providers.kit.views import Views
 from shared_domain.claims import VISIT_SECONDS, Launch, Parcel
@@ -16,6 +14,7 @@ from shared_domain.codes import Code, Refused
 from shared_domain.contracts import SETTLE, digest
 from shared_domain.hosting.database import MIGRATIONS, Database
 from shared_domain.hosting.migrations import migrate
+from shared_domain.hosting.search import ensure_index
 from shared_domain.schemas import Json
 from shared_domain.seals import BadSeal, Sealer
 
@@ -41,6 +40,9 @@ class Service:
         with self.database.write(MIGRATIONS) as session:
             for entity in self.app.entities.values():
                 ensure_index(session.connection(), entity.model)
+            # PostgreSQL keeps its own up to date.
+            if self.database.is_sqlite:
+                upkeep.analyse(session.connection())
         if demo:
             with self.context(samples.SAMPLER) as context:
                 samples.load(context, rows)

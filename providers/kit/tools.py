@@ -157,7 +157,7 @@ class Tool:
         row: Any = context.get(cast(Any, self.slots[self.edits].own), values[self.edits]["id"])
         if self.starting:
             return self.starting(context, row)
-        held = {name: getattr(row, name, None) for name, slot in self.slots.items() if not slot.is_record}
+        held = {name: getattr(row, name, None) for name, slot in self.slots.items() if not slot.own}
         return {
             name: to_major(value, row.currency) if is_money(row, name) else value
             for name, value in held.items()

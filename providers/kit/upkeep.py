@@ -1,5 +1,6 @@
 """Ends overdue waits and prunes old operations, a little at each sign-in."""
 
+from sqlalchemy import Connection, inspect
 from sqlmodel import col, select
 
 from providers.kit import operations
@@ -7,6 +8,16 @@ from providers.kit.context import Context
 from providers.kit.operations import Operation
 
 BATCH = 500
+
+
+def analyse(connection: Connection) -> None:
+    """Without statistics a search with two filters may scan by the wrong one."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("PRAGMA analysis_limit=1000")
+    for table in inspect(connection).get_table_names():
+        # Those of a small table would mislead once it has grown.
+        if connection.exec_driver_sql(f'SELECT 1 FROM "{table}" LIMIT 1 OFFSET 1000').first():
+            connection.exec_driver_sql(f'ANALYZE "{table}"')
 
 
 def sweep(context: Context) -> None:
