@@ -15,6 +15,7 @@ from root_host.desks import Desks
 from root_host.hub import Hub
 from root_host.registry import Registry
 from root_host.settings import RootSettings
+from root_host.store import retention
 from shared_domain.hosting.database import Database
 from shared_domain.hosting.migrations import migrate
 from shared_domain.hosting.settings import ROOT, Common
@@ -43,6 +44,7 @@ def create_hub() -> Hub:
     hub.registry, hub.desks = Registry(hub), Desks(hub)
     hub.routes += [*desktop.routes, *pages.routes]
     hub.greeters.append(desktop.greet)
+    hub.lifespans.append(lambda: retention.pruning(hub.database))
     for name in FEATURES:
         import_module(f"root_host.{name}.feature").install(hub)
     return hub

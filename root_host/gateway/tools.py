@@ -75,6 +75,8 @@ class Tool:
     function: Callable[[Call, Any], Awaitable[Json]]
     # Offered only to a caller whose token has this extra.
     extra: str = ""
+    # It changes something, but destroys nothing.
+    harmless: bool = False
 
     @cached_property
     def input_schema(self) -> Json:
@@ -88,13 +90,15 @@ def tools_for(caller: Caller) -> dict[str, Tool]:
     return {name: each for name, each in TOOLS.items() if not each.extra or each.extra in caller.extras}
 
 
-def tool(title: str, *, read_only: bool = False, extra: str = "") -> Callable[[Function], Function]:
+def tool(
+    title: str, *, read_only: bool = False, extra: str = "", harmless: bool = False
+) -> Callable[[Function], Function]:
     """Declare `async (call, form: Input)`. Its docstring is what agents read."""
 
     def declare(function: Function) -> Function:
         name, description = function.__name__, " ".join((function.__doc__ or "").split())
         form = get_type_hints(function)[list(inspect.signature(function).parameters)[1]]
-        TOOLS[name] = Tool(name, title, description, form, read_only, function, extra)
+        TOOLS[name] = Tool(name, title, description, form, read_only, function, extra, harmless)
         return function
 
     return declare

@@ -22,25 +22,25 @@ async def _move(call: Call, provider: str, action: str) -> Json:
     return {"provider": provider, "state": moved["after"]}
 
 
-@tool("Open a window")
+@tool("Open a window", harmless=True)
 async def open_window(call: Call, form: Which) -> Json:
     """Show an app's window. Plans open their own."""
     return await _move(call, form.provider, "open")
 
 
-@tool("Minimise a window")
+@tool("Minimise a window", harmless=True)
 async def minimize_window(call: Call, form: Which) -> Json:
     """Put an app's window in the dock."""
     return await _move(call, form.provider, "minimize")
 
 
-@tool("Maximise a window")
+@tool("Maximise a window", harmless=True)
 async def maximize_window(call: Call, form: Which) -> Json:
     """Let an app's window fill the desktop."""
     return await _move(call, form.provider, "maximize")
 
 
-@tool("Close a window")
+@tool("Close a window", harmless=True)
 async def close_window(call: Call, form: Which) -> Json:
     """Close an app's window, unless it holds a draft or a run."""
     return await _move(call, form.provider, "close")
