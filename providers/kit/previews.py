@@ -42,14 +42,15 @@ class Preview:
     def lines(self) -> list[tuple[str, str]]:
         """The same as plain pairs, for Root's approval dialog."""
         pairs = [("Total", self.total)] if self.total else []
+        pairs += [("Also", text) for text in (*self.warnings, *self.consequences)]
+        pairs += [(f"Left out: {label}", reason) for label, reason in self.refused]
         for section in self.sections:
             parts = [
                 f"{line.label}: {line.after if line.before is None else f'{line.before} → {line.after}'}"
                 for line in section.lines
             ]
             pairs.append((f"{section.verb} {section.label}", "\n".join(parts)))
-        pairs += [("Also", text) for text in (*self.warnings, *self.consequences)]
-        return pairs + [(f"Left out: {label}", reason) for label, reason in self.refused]
+        return pairs
 
 
 def shown(context: Context, value: Any) -> str:
