@@ -55,6 +55,8 @@ def prepare(title: str, steps: Sequence[Step], world: World) -> FrozenPlan:
         freezer.add(step)
     if freezer.faults:
         raise InvalidPlan(freezer.faults)
+    last = freezer.contracts[steps[-1].tool]
+    title = title or last.title or last.name
     return FrozenPlan(title=title, steps=list(freezer.steps.values()), contracts=freezer.contracts)
 
 
