@@ -2,10 +2,13 @@
 
 import re
 import shutil
+import socket
+import ssl
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from time import monotonic, sleep
+from urllib.parse import urlsplit
 
 from tests.harness.postgres import require
 
@@ -16,6 +19,17 @@ LOCAL = "default_bind 127.0.0.1\nlocal_certs\nskip_install_trust\nauto_https dis
 
 def require_caddy():
     require(shutil.which("caddy"), "Caddy is not installed")
+
+
+def _serves(origin, folder):
+    """With TLS, that takes a certificate for this name from Caddy's own authority."""
+    url = urlsplit(origin)
+    with suppress(OSError), socket.create_connection(("127.0.0.1", url.port)) as connection:
+        if url.scheme == "https":
+            trusting = ssl.create_default_context(cafile=folder / "caddy/pki/authorities/local/root.crt")
+            trusting.wrap_socket(connection, server_hostname=url.hostname).close()
+        return True
+    return False
 
 
 @contextmanager
@@ -38,15 +52,15 @@ def proxy(folder, origins, nodes):
     for app, origin in origins.items():
         settings[f"ROOTDESK_{app.upper()}_ORIGIN"] = origin
         settings[f"{app.upper()}_NODES"] = " ".join(f"127.0.0.1:{port}" for port in nodes[app])
-    awaited = {"serving initial configuration": 1}
-    awaited["certificate obtained successfully"] = sum(each.startswith("https") for each in origins.values())
 
     log = folder / "log"
     command = [shutil.which("caddy"), "run", "--config", "Caddyfile"]
     with log.open("w") as output, subprocess.Popen(command, cwd=folder, env=settings, stderr=output) as caddy:
         try:
             deadline = monotonic() + 60
-            while any(log.read_text().count(line) < times for line, times in awaited.items()):
+            while "serving initial" not in log.read_text() or not all(
+                _serves(each, folder) for each in origins.values()
+            ):
                 assert caddy.poll() is None and monotonic() < deadline, log.read_text()
                 sleep(0.02)
             yield

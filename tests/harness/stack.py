@@ -1,5 +1,6 @@
 """Real Root and provider processes on separate origins, each with its own database."""
 
+import os
 import secrets
 import socket
 from contextlib import ExitStack, closing, suppress
@@ -18,6 +19,7 @@ from shared_domain.hosting.database import Database
 from shared_domain.hosting.settings import ROOT
 from shared_domain.manifest import DEMO_WORKSPACE
 from shared_domain.seals import Sealer
+from tests.harness.postgres import SHARED, Postgres
 from tests.harness.proxy import proxy, require_caddy
 
 
@@ -58,6 +60,8 @@ class Stack:
             domain = f"desk.localhost:{self.ports[ROOT]}"
             self.origins = {app: f"https://{app}.{domain}" for app in apps} | {ROOT: f"https://{domain}"}
         given = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "1000000", "ROOTDESK_LOG_LEVEL": "warning"}
+        if not postgres and os.environ.get("ROOTDESK_TEST_ON_POSTGRESQL"):
+            postgres = Postgres(os.environ[SHARED]).ensure_running()
         if postgres:
             given |= {variable(app, "DATABASE_URL"): postgres.new_url(app) for app in apps}
         installation = Installation(

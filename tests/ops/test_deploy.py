@@ -2,11 +2,8 @@
 
 import re
 import shutil
-import socket
-import ssl
 import stat
 import subprocess
-from contextlib import closing
 
 import pytest
 import yaml
@@ -37,7 +34,7 @@ def services(domain, folder):
 
 def test_each_service_holds_only_its_own_secrets(tmp_path):
     found = services("desk.example", tmp_path)
-    assert found.keys() >= {*factories(), "postgres", "upkeep", "caddy"}
+    assert found.keys() == {*factories(), "postgres", "upkeep", "caddy"}
     assert [name for name, service in found.items() if "ports" in service] == ["caddy"]
     for app in factories():
         holders = {
@@ -62,7 +59,7 @@ def test_the_pass_runs_over_https_with_the_settings_of_the_compose_file(postgres
         for name, service in services(f"desk.localhost:{port}", tmp_path).items()
         for given in [service["environment"]]
     }
-    assert set(stack.origins.values()) <= set(settings["caddy"].values())
+    assert set(stack.origins.values()) == set(settings["caddy"].values())
     upkeep = settings["upkeep"] | {"ROOTDESK_ADMIN_DATABASE_URL": postgres.admin_url, "TMPDIR": str(tmp_path)}
     assert rootdesk("provision", settings=upkeep).stdout.startswith("Ready: root")
     for app, child in stack.children.items():
@@ -70,11 +67,6 @@ def test_the_pass_runs_over_https_with_the_settings_of_the_compose_file(postgres
         stack.settings |= settings[app]
 
     with stack:
-        authority = stack.folder.path / "proxy/caddy/pki/authorities/local/root.crt"
-        trusting = ssl.create_default_context(cafile=authority)
-        with closing(socket.create_connection(("127.0.0.1", port))) as plain:
-            trusting.wrap_socket(plain, server_hostname="cases.desk.localhost").close()
-
         desktop = open_desktop(stack, ignore_https_errors=True)
         run = desktop.start(reference_pass("Over TLS"))
         desktop.waiting(run, "customers")

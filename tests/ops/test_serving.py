@@ -9,7 +9,7 @@ from shared_domain.hosting.settings import BadSettings, Hosted
 from shared_domain.hosting.web import application
 from tests.harness.postgres import Postgres
 from tests.harness.stack import free_ports
-from tests.ops.programs import get, program
+from tests.ops.programs import ROOTDESK, get, program, rootdesk
 from tests.ops.shop import declared, started
 
 
@@ -101,3 +101,21 @@ def test_local_names_are_no_excuse_for_listening_to_the_network(public, monkeypa
     monkeypatch.setattr("root_host.launcher.serving.require_free", lambda *_: pytest.fail("it went on"))
     with pytest.raises(BadSettings, match=cause):
         serve("cases", "0.0.0.0", None)
+
+
+def test_root_alone_on_a_public_origin_keeps_the_owners_link_out_of_its_log(postgres, tmp_path):
+    (port,) = free_ports(1)
+    settings = {
+        "ROOTDESK_ROOT_ORIGIN": "https://desk.example",
+        "ROOTDESK_ROOT_KEYS": "k" * 32,
+        "ROOTDESK_ROOT_DATABASE_URL": postgres.new_url("root"),
+    }
+    with program(tmp_path / "log", [*ROOTDESK, "serve", "root", "--port", str(port)], settings) as root:
+        root.prints("serving")
+        path = rootdesk("link", settings=settings).stdout.strip().removeprefix("https://desk.example")
+        assert path.startswith("/set-up?token=")
+        assert get(port, path, "desk.example")[0] == 200
+        root.terminate()
+        root.wait(30)
+    assert "token" not in root.output
+    assert [json.loads(line)["event"] for line in root.output.splitlines()][-2:] == ["request", "stopping"]
