@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from root_host.desk.link import Unanswered
 from root_host.desk.windows import Window
 from root_host.gateway.tools import Call, Input, tool
+from root_host.grants import offers, terms
 from root_host.playbooks import playbooks_of
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import Contract
@@ -91,25 +92,40 @@ async def list_providers(call: Call, _form: Input) -> Json:
     return _fitted(result, "playbooks", "More playbooks exist than fit here.")
 
 
-async def _in_full(call: Call, window: Window, name: str) -> Json:
+async def _planned(call: Call, window: Window, name: str) -> Json:
     for failure in (await discover(call, [window])).values():
         raise failure
     provider, contract = window.provider.id, offered(call, window).get(name)
     if not contract:
         raise Refused(f"{provider}.{name[:64]} is not a tool that plans may use.", Code.TOOL_NOT_ALLOWED)
-    result = {"signature": signature(provider, contract), **contract.model_dump()}
+    return {"signature": signature(provider, contract), **contract.model_dump(exclude={"read_only"})}
+
+
+async def _granted(call: Call, window: Window, name: str) -> Json:
+    for grant in await offers.granted(call.desk, [window], call.may_write):
+        if grant.tool == name:
+            return {"signature": offers.line_for(grant), **grant.contract, "untrusted": True}
+    raise terms.not_granted(f"{window.provider.id}.{name[:64]} is not granted.")
+
+
+async def _in_full(call: Call, window: Window, name: str) -> Json:
+    result = await (_planned if window.provider.trusted else _granted)(call, window, name)
     if size_of(result) > _ROOM:
-        return {"signature": result["signature"][:8000], "cut": "Its schema is too large to show."}
+        cut = "Its schema is too large to show."
+        return {"signature": result["signature"][:8000], "cut": cut, "untrusted": True}
     return result
 
 
 @tool("Discover capabilities", read_only=True)
 async def discover_capabilities(call: Call, form: Discover) -> Json:
     """Typed signatures of the apps' tools, enough to plan from. Name one tool for its description and
-    full schema. An argument typed app.entity takes only a $bind; [Save] waits for the operator."""
+    full schema. An argument typed app.entity takes only a $bind; [Save] waits for the operator.
+    Those under granted are for invoke_granted_tool."""
     if form.tool:
-        prefix, _, name = form.tool.rpartition(".")
-        return await _in_full(call, call.window(prefix or form.provider or ""), name)
+        # A site's tool may have a dot in its own name.
+        provider = form.provider if owner_of(form.tool) not in call.desk.windows else None
+        provider = provider or owner_of(form.tool)
+        return await _in_full(call, call.window(provider), form.tool.removeprefix(f"{provider}."))
     chosen = [call.window(form.provider)] if form.provider else call.windows.values()
     windows = [window for window in chosen if window.provider.trusted]
     failures = await discover(call, windows)
@@ -124,4 +140,11 @@ async def discover_capabilities(call: Call, form: Discover) -> Json:
     result: Json = {"tools": tools}
     if failures:
         result["unavailable"] = [failure.fault.message for failure in failures.values()]
-    return _fitted(result, "tools", "Cut to fit. Ask for one provider or one tool.")
+    advice = "Cut to fit. Ask for one provider or one tool."
+    grants = await offers.granted(call.desk, chosen, call.may_write)
+    if form.provider and not (windows or grants):
+        raise terms.not_granted(f"No tool of {form.provider} is granted.")
+    if grants:
+        result |= {"granted": list(map(offers.line_for, grants)), "untrusted": True}
+        _fitted(result, "granted", advice)
+    return _fitted(result, "tools", advice)

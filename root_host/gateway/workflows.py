@@ -8,6 +8,7 @@ from pydantic import Field
 
 from root_host.gateway.planning import Plan, prepared, run_for
 from root_host.gateway.tools import Call, Input, tool
+from root_host.grants.results import with_data
 from root_host.store import runs
 from shared_domain.codes import Code, Refused, fault
 from shared_domain.schemas import Json
@@ -42,12 +43,24 @@ def _check_may_steer(call: Call, run: Run) -> None:
         raise Refused("That run writes, and this agent may only read.", Code.FORBIDDEN)
 
 
-async def _reported(call: Call, run: Run, seconds: float, step: str | None = None) -> Json:
+def check_may_start(call: Call, run: Run) -> None:
+    desk = call.desk
+    _check_may_steer(call, run)
+    if desk.connected() is desk.leaving:
+        raise Refused("The operator has signed out.", Code.AUTH_REQUIRED)
+    if len(desk.engine.runs) >= (limit := desk.hub.settings.open_runs):
+        raise Refused(f"The limit is {limit} open runs.", Code.LIMIT_EXCEEDED, "Let one end, or cancel one.")
+
+
+async def reported(
+    call: Call, run: Run, seconds: float, step: str | None = None, until_asked: bool = False
+) -> Json:
     """Wait for the run's end. What is reported is in the journal first."""
     desk = call.desk
     left = min(seconds, MAX_WAIT_SECONDS - _SPARE_SECONDS) - (time.monotonic() - call.began)
     if left > 0:
-        await desk.until(lambda: run.ended or run.started_at is None, left)
+        going = ("running",) if until_asked else ("running", "waiting")
+        await desk.until(lambda: run.status not in going, left)
     result = report(run, run.steps[step] if step else None)
     try:
         await desk.journal.flush()
@@ -60,7 +73,7 @@ async def _reported(call: Call, run: Run, seconds: float, step: str | None = Non
         raise Refused(refusal.fault.message, Code.ROOT_UNAVAILABLE, recovery) from None
     finally:
         call.changed = "saved" in result
-    return result
+    return await with_data(desk, run, result) if run.plan.granted else result
 
 
 @tool("Prepare a workflow", read_only=True)
@@ -86,16 +99,10 @@ async def execute_workflow(call: Call, form: Execute) -> Json:
         run_for(call, form.workflow_id) if form.workflow_id else prepared(call, form, form.request_id)
     )
     if run.status == "prepared":
-        _check_may_steer(call, run)
-        if desk.connected() is desk.leaving:
-            raise Refused("The operator has signed out.", Code.AUTH_REQUIRED)
-        if len(desk.engine.runs) >= (limit := desk.hub.settings.open_runs):
-            raise Refused(
-                f"The limit is {limit} open runs.", Code.LIMIT_EXCEEDED, "Let one end, or cancel one."
-            )
+        check_may_start(call, run)
         run.agent = call.caller.agent
         desk.start(run)
-    return await _reported(call, run, form.wait_seconds)
+    return await reported(call, run, form.wait_seconds)
 
 
 @tool("Inspect a workflow", read_only=True)
@@ -104,7 +111,7 @@ async def inspect_workflow(call: Call, form: Inspect) -> Json:
     run = await run_for(call, form.workflow_id)
     if form.step and form.step not in run.steps:
         raise Refused(f"That run has no step {form.step[:60]}.", Code.NOT_FOUND)
-    return await _reported(call, run, form.wait_seconds, form.step)
+    return await reported(call, run, form.wait_seconds, form.step)
 
 
 @tool("Cancel a workflow")
@@ -113,4 +120,4 @@ async def cancel_workflow(call: Call, form: Named) -> Json:
     run = await run_for(call, form.workflow_id)
     _check_may_steer(call, run)
     call.desk.end(fault(Code.CANCELLED, f"{call.caller.agent} cancelled the run."), run)
-    return await _reported(call, run, _CANCEL_SECONDS)
+    return await reported(call, run, _CANCEL_SECONDS)

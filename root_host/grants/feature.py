@@ -5,7 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+from root_host.grants import carrier, gateway, granting, sites  # noqa: F401  They declare handlers and a tool.
 from root_host.hub import Hub
+from root_host.panels import redraw
 from root_host.registry import Providers
 from shared_domain.hosting.logs import log_failure
 
@@ -32,4 +34,12 @@ async def _following(hub: Hub) -> AsyncIterator[None]:
 
 
 def install(hub: Hub) -> None:
+    async def grants_changed(account: str) -> None:
+        if desk := hub.desks.held.get(account):
+            await carrier.end_ungranted(desk)
+            redraw(desk)
+
+    hub.carry_granted = carrier.carry
+    hub.cluster.subscribe("grants", grants_changed)
+    hub.greeters.append(sites.greet)
     hub.lifespans.append(partial(_following, hub))
