@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
+from websockets.sync.client import connect as open_socket
 
 from root_host.upkeep.backups import backup, restore
 from tests.harness.desktop import reference_pass, step
@@ -127,6 +128,15 @@ def test_a_node_that_freezes_is_given_up_and_fenced(scene):
     finally:
         os.kill(frozen.pid, signal.SIGCONT)
     assert scene.agent(scene.holder).report(run["workflow_id"])["status"] == "cancelled"
+
+
+def test_a_newer_desktop_on_the_other_node_takes_over(scene):
+    stack = scene.stack
+    address = f"ws://localhost:{stack.children[scene.other].port}/socket?tab=newer&take"
+    cookie = {"Cookie": "{name}={value}".format(**stack.cookie(scene.desktop.account))}
+    with open_socket(address, origin=stack.origin, additional_headers=cookie, proxy=None):
+        expect(scene.desktop.page.get_by_role("button", name="Use here")).to_be_visible()
+        until(lambda: stack.socket_holders() == [scene.other])
 
 
 def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
