@@ -1,5 +1,6 @@
 """Orders as rows of a file, a row for each line item. Shopify's order export is one such layout."""
 
+import re
 from collections.abc import Iterator
 from typing import get_args
 
@@ -22,6 +23,8 @@ STATUSES = {name: name for name in get_args(OrderStatus)} | {
     "Canceled": "Cancelled",
     "Restocked": "Cancelled",
 }
+# An order number that a spreadsheet has shown as 7,001 or 7001.0.
+FORMATTED = re.compile(r"([1-9]\d{0,2}(?:[,. ]\d{3})+|\d+(?=[.,]))(?:[.,]00?)?")
 SHIPMENT = ("shipment_status", "carrier", "tracking_number", "promised_date", "delivered_date")
 
 COLUMNS = [
@@ -87,7 +90,8 @@ COLUMNS = [
 
 
 def _number(text: str) -> str:
-    return text.lstrip("# ")
+    number = text.lstrip("# ")
+    return re.sub(r"\D", "", found[1]) if (found := FORMATTED.fullmatch(number)) else number
 
 
 def _tidy(cells: Cells, _above: Cells) -> Cells:

@@ -6,6 +6,8 @@ import secrets
 from functools import partial
 from pathlib import Path
 
+from openpyxl import Workbook
+
 from providers.kit.transfer import exports, jobs, requests, uploads  # noqa: F401
 from shared_domain.claims import Parcel
 
@@ -116,3 +118,15 @@ class Import:
     @property
     def text(self):
         return self.window.text
+
+
+def workbook(rows):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def people(count):
+    return "name,email\n" + "".join(f"Person {n},person{n}@example.org\n" for n in range(count))

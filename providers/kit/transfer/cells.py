@@ -18,6 +18,8 @@ _CONVERTED = re.compile(
 _SURVIVES = re.compile(r"[1-9][0-9]{0,10}")
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 _SPACES = re.compile(r"\s*[\r\n]\s*|[\u00a0\u202f]")
+_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|NUM|NULL|DIV/0)!)")
+_ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
@@ -50,9 +52,22 @@ def text_of(cell: Cell) -> str:
     return _SPACES.sub(" ", unicodedata.normalize("NFC", cell))
 
 
+def read_text(cell: Cell) -> str:
+    text = text_of(cell)
+    if _ERROR.fullmatch(text):
+        raise Unreadable("is a spreadsheet’s error")
+    if _ROUNDED.fullmatch(text):
+        raise Unreadable("has lost digits in a spreadsheet. Format that column as text, and fill it in again")
+    return text
+
+
 def word(cell: Cell) -> str:
     """A title or keyword without its case, accents, spaces and punctuation."""
     return _NOT_A_WORD.sub("", fold(text_of(cell)))
+
+
+def in_a_sentence(title: str) -> str:
+    return title if title.isupper() else title.lower()
 
 
 def quoted(cell: Cell) -> str:

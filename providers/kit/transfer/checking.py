@@ -12,7 +12,7 @@ from sqlmodel import col, select
 
 from providers.kit.transfer import reports
 from providers.kit.transfer.amounts import marks_of
-from providers.kit.transfer.cells import Cell, text_of
+from providers.kit.transfer.cells import Cell, in_a_sentence, text_of, word
 from providers.kit.transfer.dates import days_of
 from providers.kit.transfer.jobs import BATCH, Job
 from providers.kit.transfer.limits import MAX_PARTS
@@ -42,23 +42,25 @@ def _survey(job: Job, line: int, cells: Cells) -> None:
             job.state.order.see((line, cell), list(days), len(set(days.values())) > 1)
 
 
+def _is_totals(raw: list[Cell], key: Cell) -> bool:
+    first = next(each for each in raw if each != "")
+    return key in ("", first) and word(first) in ("total", "totals", "grandtotal", "sum")
+
+
 def _sorted(job: Job, line: int, raw: list[Cell]) -> Json:
     """Gives a row its key, so that the rows about one record can be read together wherever they stand."""
-    state, sheet = job.state, job.sheet
+    state, sheet, keyless = job.state, job.sheet, {"key": None}
     mapped = {name: raw[at] for name, at in state.mapping.items() if at < len(raw) and raw[at] != ""}
+    if _is_totals(raw, mapped.get(sheet.key, "")):
+        return keyless | _columns(Verdict("skipped", "Is a row of totals."))
     cells = sheet.tidy(mapped, state.above) if mapped else None
     if cells is None:
-        return {"key": None, "verdict": "skipped", "note": "", "draft": None}
+        return keyless | _columns(Verdict("skipped"))
     state.above, cells = cells, {name: cell for name, cell in cells.items() if name in sheet.named}
     if not (key := sheet.key_of(cells.get(sheet.key, ""))):
-        return {
-            "key": None,
-            "verdict": "problem",
-            "note": f"{sheet.named[sheet.key].title} is missing.",
-            "draft": None,
-        }
+        return keyless | _columns(Verdict("problem", f"{sheet.named[sheet.key].title} is missing."))
     if len(raw) > len(state.titles):
-        cells = cells | {OVERFLOW: 1}
+        cells[OVERFLOW] = 1
     else:
         _survey(job, line, cells)
     return {"key": key, "verdict": "", "note": "", "draft": cells}
@@ -140,7 +142,7 @@ def check(job: Job) -> None:
     job.claim()
     job.update_rows(changes)
     for key in crowded:
-        note = f"More than {MAX_PARTS} rows have this {job.sheet.named[job.sheet.key].title.lower()}."
+        note = f"More than {MAX_PARTS} rows have this {in_a_sentence(job.sheet.named[job.sheet.key].title)}."
         theirs = update(ImportRow).where(col(ImportRow.job) == job.key, col(ImportRow.key) == key)
         job.execute(theirs.values(_columns(Verdict("problem", note))))
     state.done, state.after = state.done + len(changes), next(reversed(groups), "")

@@ -95,6 +95,8 @@ def read_moment(cell: Cell, order: str, zone: tzinfo, locale: Locale = _ENGLISH)
     """A time with no offset is in `zone`, and a day with no time begins there."""
     text, clock = _split(cell)
     days = _days(text, locale)
+    if not days and re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise Unreadable("is a spreadsheet’s count of days. Format that column as dates")
     if not days:
         raise Unreadable(_NOT_A_DATE)
     if len(set(days.values())) > 1 and order not in days:

@@ -96,7 +96,9 @@ class Job:
         """PostgreSQL would plan as if the new rows were not there, and scan them once for each."""
         if not self.context.database.is_sqlite and self.state.rows > BATCH:
             for model in models:
-                self.context.session.connection().exec_driver_sql(f'ANALYZE "{model.__tablename__}"')
+                self.context.session.connection().exec_driver_sql(
+                    f'ANALYZE (SKIP_LOCKED) "{model.__tablename__}"'
+                )
 
     @property
     def models(self) -> list[Any]:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from providers.kit.context import Context
 from providers.kit.transfer.amounts import currencies_of, currency_among, read_count, read_number
-from providers.kit.transfer.cells import Cell, Unreadable, quoted, text_of, word
+from providers.kit.transfer.cells import Cell, Unreadable, quoted, read_text, text_of, word
 from providers.kit.transfer.dates import read_moment
 from providers.kit.transfer.headers import sign_in
 from providers.kit.transfer.sheets import Cells, Column, Draft, Sheet, Values
@@ -39,14 +39,16 @@ class Reader:
 
     @cached_property
     def _required(self) -> list[Column]:
-        return [column for column in self.sheet.columns if column.required]
+        # Only a new record needs its link, so that is for the verdict to say.
+        link = self.sheet.link and self.sheet.link.column
+        return [column for column in self.sheet.columns if column.required and column.name != link]
 
     def _value(self, column: Column, cell: Cell, signs: list[str]) -> Any:
         kind, formats, mark = column.kind, self.context.formats, self.state.mark.answer
         if kind in ("text", "count"):
             try:
                 return column.adapter.validate_python(
-                    text_of(cell) if kind == "text" else read_count(cell, mark)
+                    read_text(cell) if kind == "text" else read_count(cell, mark)
                 )
             except ValidationError as error:
                 reason = error.errors()[0]["msg"].removeprefix("Value error, ").rpartition("address: ")[2]

@@ -1,14 +1,11 @@
 """Reads a checked import back: its counts, its notes and its drafts."""
 
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache
-from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from providers.kit.rows import Row
+from providers.kit.rows import revived
 from providers.kit.transfer.jobs import Job
 from providers.kit.transfer.sheets import Values
 from providers.kit.transfer.state import Report
@@ -18,20 +15,6 @@ from shared_domain.schemas import Json
 NOTES = 50
 SAMPLE = 5
 _FAULTS = ("problem", "unmatched", "shared")
-
-
-@cache
-def _adapter(model: type[Row], name: str) -> TypeAdapter[Any] | None:
-    annotation: Any = model.model_fields[name].annotation
-    return None if annotation in (str, int, bool) else TypeAdapter(annotation)
-
-
-def revived(model: type[Row], values: Json) -> Values:
-    """From JSON back to dates and snapshots."""
-    return {
-        name: adapter.validate_python(value) if (adapter := _adapter(model, name)) else value
-        for name, value in values.items()
-    }
 
 
 def snapshots(job: Job, values: Collection[str]) -> dict[str, list[Json]]:

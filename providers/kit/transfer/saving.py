@@ -9,10 +9,11 @@ from sqlmodel import select
 
 from providers.kit import operations
 from providers.kit.changes import complete, derive
+from providers.kit.rows import revived
 from providers.kit.transfer import checking
 from providers.kit.transfer.jobs import BATCH, Job
 from providers.kit.transfer.limits import MAX_UPDATES, too_much
-from providers.kit.transfer.reports import additions, revived
+from providers.kit.transfer.reports import additions
 from providers.kit.transfer.tables import ImportRow
 from shared_domain.codes import Refused
 from shared_domain.hosting.database import lock_key

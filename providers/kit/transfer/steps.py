@@ -44,7 +44,7 @@ def choose(job: Job, texts: Mapping[str, str]) -> None:
     state, read_anew = job.state, False
     for name, text in texts.items():
         kind, _, which = name.partition(":")
-        if kind == "agree" and which in _AGREEABLE:
+        if kind == "agree" and which in _AGREEABLE and not (which == "differs" and job.sheet.parts):
             state.agreed = [each for each in state.agreed if each != which] + [which] * (text == "true")
         elif kind == "column" and which in job.sheet.named:
             _map(job, which, text)

@@ -15,7 +15,7 @@ from typing import Any
 from providers.kit.previews import shown
 from providers.kit.rows import is_money
 from providers.kit.search import fold
-from providers.kit.transfer.cells import quoted, text_of
+from providers.kit.transfer.cells import in_a_sentence, quoted, text_of
 from providers.kit.transfer.reading import Problems, Reader
 from providers.kit.transfer.sheets import Cells, Draft, Values
 from shared_domain.schemas import Json
@@ -29,6 +29,7 @@ RESULTS = {
     "shared": "Conflict",
     "duplicate": "Duplicate",
     "differs": "Differs",
+    "skipped": "Skipped",
     "new": "Note",
 }
 
@@ -64,7 +65,7 @@ def _stored(reader: Reader, draft: Draft, stored: Sequence[Any]) -> Verdict:
     if not all(changes):
         return Verdict("same")
     if len(stored) > 1:
-        what = f"{reader.sheet.entity.plural} have this {_title(reader, reader.sheet.key).lower()}"
+        what = f"{reader.sheet.entity.plural} have this {in_a_sentence(_title(reader, reader.sheet.key))}"
         return Verdict("problem", f"Several {what}, and this row is like none of them.")
     record, context = stored[0], reader.context
 
@@ -83,8 +84,16 @@ def _stored(reader: Reader, draft: Draft, stored: Sequence[Any]) -> Verdict:
 
 def _new(reader: Reader, draft: Draft, rows: Rows, found: Mapping[str, int], name: str = "new") -> Verdict:
     staged = {"values": draft.defaults | draft.values, "parts": list(draft.parts)}
+    key, cell = reader.sheet.key, rows[0][1][reader.sheet.key]
+    # Stored under another spelling, it would not be found when the file comes again.
+    if draft.values[key] != reader.sheet.key_of(cell):
+        return Verdict(
+            "problem", f"Write {_title(reader, key)} {quoted(cell)} as {quoted(draft.values[key])}."
+        )
     if link := reader.sheet.link:
         value = next(filter(None, (link_value(cells, link.column) for _, cells in rows)), "")
+        if not value:
+            return Verdict("problem", f"{_title(reader, link.column)} is missing.")
         if (count := found.get(value, 0)) != 1:
             some = f"more than one {link.noun}" if count else f"no {link.noun}"
             return Verdict("unmatched", f"{link.owner} has {some} with the {link.field} {quoted(value)}.")
@@ -115,10 +124,13 @@ def _one_row_each(
             verdicts[line] = Verdict("duplicate", f"Repeats row {twin:,}.")
             continue
         verdict = _stored(reader, draft, stored) if stored else _new(reader, draft, [row], found)
+        if verdict.name == "problem":
+            verdicts[line] = verdict
+            continue
         if kept and not (verdict.name == "same" and len(stored) > 1):
             at, earlier = next(iter(kept.items()))
             key, unlike = (
-                _title(reader, each).lower() for each in (reader.sheet.key, _unlike(draft, earlier)[0])
+                in_a_sentence(_title(reader, each)) for each in (reader.sheet.key, _unlike(draft, earlier)[0])
             )
             name = "shared" if reader.sheet.shared_keys and verdict.name == "new" else "problem"
             verdict = Verdict(name, f"Has the {key} of row {at:,}, but another {unlike}.", verdict.draft)
