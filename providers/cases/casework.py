@@ -75,9 +75,9 @@ def edit_case(form: EditCase, context: Context) -> Change:
     check_buyer(form.order, case.customer)
     if form.status != case.status and "Resolved" in (form.status, case.status):
         raise Refused("Use Resolve or Reopen for that, so that the timeline says how the case ended.")
-    edit = update(case, **{name: value for name, value in form if name != "case" and value is not None})
+    edit = update(case, **{name: value for name, value in form if name != "case"})
     told = [
-        f"{name} to {getattr(value, 'label', value)}" if name != "description" else name
+        f"{name} to {getattr(value, 'label', value or 'none')}" if name != "description" else name
         for name, value in edit.values.items()
     ]
     events = [_event(case, context, f"changed the {', '.join(told)}")] if told else []

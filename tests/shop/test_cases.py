@@ -69,3 +69,10 @@ def test_a_case_shows_its_pending_request_and_cannot_be_deleted_under_it(shop, c
     assert "Refund for #1001 ($5.00) awaits approval" in cases.go(f"/cases/{case.id}")
     with pytest.raises(Refused, match="decided or withdrawn first"):
         cases.run("delete_case", case=case)
+
+
+def test_an_order_is_unlinked_by_hand(cases, case):
+    assert "#1001" in cases.begin("edit_case", case=case)
+    cases.request("put", key=cases.key, field="order")
+    assert "changed the order to none" in cases.save()
+    assert cases.rows(Case)[-1].order is None
