@@ -47,7 +47,9 @@ def run(bench):
         sides = {"Root": partial(root.do, job), "Root, cold windows": partial(root.do, job, cold=True)}
         sides |= {f"Peer, {name}": partial(peers[name].do, job) for name in ("tuned", "blind")}
         timings = bench.compare(sides)
-        timings |= bench.compare({"Peer, default": partial(peers["default"].do, job)}, min(SLOW_ROUNDS, bench.rounds))
+        timings |= bench.compare(
+            {"Peer, default": partial(peers["default"].do, job)}, min(SLOW_ROUNDS, bench.rounds)
+        )
         for name, timing in timings.items():
             peer = peers.get(name.removeprefix("Peer, "))
             calls, text = (len(peer.acts), peer.text) if peer else (1, root.text)

@@ -1,9 +1,7 @@
 """Playwright MCP, clicking through Root's pages with no WebMCP."""
 
 import json
-import os
 import re
-import shutil
 from pathlib import Path
 from time import monotonic
 
@@ -12,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.measure import timed
 from benchmarks.work import APPROVE, person_script
-from tests.harness.desktop import PATIENCE
+from tests.harness.desktop import PATIENCE, browser_path
 from tests.harness.mcp import Agent
 
 PROGRAM = Path(__file__).with_name("node_modules") / "@playwright/mcp/cli.js"
@@ -43,7 +41,7 @@ def start(bench, stack, options):
     cookie |= {"domain": "localhost", "path": "/", "url": None}
     (folder / "state.json").write_text(json.dumps({"cookies": [{k: v for k, v in cookie.items() if v}]}))
     (folder / "person.js").write_text(person_script(stack))
-    browser = os.environ.get("ROOTDESK_TEST_BROWSER") or shutil.which("chromium")
+    browser = browser_path()
     fixed = "--headless --isolated --no-sandbox --viewport-size 1440x900 --storage-state state.json"
     arguments = [str(PROGRAM), *fixed.split(), "--init-script", "person.js", "--executable-path", browser]
     server = StdioServerParameters(command="node", args=[*arguments, *options], cwd=folder)

@@ -17,11 +17,20 @@ if (document.modelContext) for (const name of ["getTools", "executeTool"])
 """
 
 
+def browser_path():
+    """The headless shell is the same engine without the browser's own interface, at half the cost."""
+    return (
+        os.environ.get("ROOTDESK_TEST_BROWSER")
+        or shutil.which("chromium-headless-shell")
+        or shutil.which("chromium")
+    )
+
+
 def launch(playwright, webmcp=True, args=()):
-    path = os.environ.get("ROOTDESK_TEST_BROWSER") or shutil.which("chromium")
     flags = ["--enable-features=WebMCP"] if webmcp else []
     return playwright.chromium.launch(
-        executable_path=path, args=[*flags, "--test-third-party-cookie-phaseout", *args]
+        executable_path=browser_path(),
+        args=[*flags, "--disable-gpu", "--test-third-party-cookie-phaseout", *args],
     )
 
 
