@@ -21,17 +21,7 @@ SETTINGS = {
     "blind": ["--timeout-settle", "0", "--snapshot-mode", "none"],
 }
 
-AT_REST = """async () => {
-  const [{ askFrame, frame }, { arrange }] = await Promise.all(["frames", "windows"].map((name) => import(`/app/static/${name}.js`)));
-  const apps = { customers: "/customers", catalog: "/orders", cases: "/cases" };
-  arrange(Object.keys(apps));
-  for (const place of [() => "/activity", (id) => apps[id]]) await Promise.all(Object.keys(apps).map(async (id) => {
-    await askFrame(id, "go", { place: place(id) });
-    while (frame(id).place !== place(id)) await new Promise(requestAnimationFrame);
-  }));
-  await Promise.all(document.getAnimations().map((each) => each.effect.getTiming().iterations < Infinity && each.finished.catch(() => {})));
-  Object.assign(person, { seconds: 0, approvals: 0 });
-}"""
+AT_REST = Path(__file__).with_name("rest.js").read_text()
 
 
 def start(bench, stack, options):

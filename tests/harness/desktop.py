@@ -77,7 +77,7 @@ class Desktop:
         )
         return self
 
-    def ask(self, name, **data):
+    def ask(self, name, /, **data):
         """A request over the desktop's socket, as its own scripts make them."""
         script = "([name, data]) => import('/app/static/socket.js').then((m) => m.ask(name, data))"
         return self.page.evaluate(script, [name, data])
