@@ -61,6 +61,7 @@ class Import:
 
     def ask(self, name, **body):
         self.reply = self.window.request(name, key=self.key, entity=self.plural, **body)
+        self.html = self.reply["view"]["html"] if "view" in self.reply else self.html
         self.key, self.phase = self.reply["key"], self.reply["phase"]
         return self
 
@@ -93,7 +94,7 @@ class Import:
         return self.choose(**{f"column:{name}": at[title] for name, title in titles.items()})
 
     def press_save(self, **agreed):
-        basis = re.search(r'data-round="(\d+)"', self.window.html)[1]
+        basis = re.search(r'data-round="(\d+)"', self.html)[1]
         return self.ask("import_save", basis=basis, texts={f"agree:{name}": "true" for name in agreed})
 
     def save(self, **agreed):

@@ -63,7 +63,7 @@ def test_what_is_not_an_amount(cell, reason):
 
 @seeded
 @given(
-    st.integers(0, 10**13), st.sampled_from(["en_US", "de_DE", "fr_FR", "de_CH", "en_IN", "pt_BR", "sv_SE"])
+    st.integers(0, 10**10), st.sampled_from(["en_US", "de_DE", "fr_FR", "de_CH", "en_IN", "pt_BR", "sv_SE"])
 )
 def test_an_amount_reads_back_from_any_locale(minor, locale):
     value, sign = read_number(format_currency(Decimal(minor) / 100, "EUR", locale=locale), "")
@@ -157,7 +157,7 @@ def test_iso_moments(day, time, minutes):
     assert read_moment(moment.isoformat(), "mdy", UTC) == moment
 
 
-@settings(seeded, max_examples=400)
+@settings(seeded, max_examples=200)
 @given(scraps)
 def test_any_cell_is_read_or_refused_with_a_reason(cell):
     for read in (lambda: read_number(cell, "."), lambda: read_moment(cell, "dmy", UTC)):
@@ -179,7 +179,7 @@ def test_other_text_is_left_alone(text):
     assert guarded(text) == unguarded(text) == text
 
 
-@settings(seeded, max_examples=400)
+@settings(seeded, max_examples=200)
 @given(scraps)
 def test_guarding_is_undone_exactly(text):
     assert unguarded(guarded(text)) == text

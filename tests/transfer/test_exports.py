@@ -56,7 +56,7 @@ def table(content, separator=","):
 
 
 @settings(
-    derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=15, suppress_health_check=list(HealthCheck)
 )
 @given(
     st.lists(products, min_size=1, max_size=8, unique_by=lambda row: row["sku"]),

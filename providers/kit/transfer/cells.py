@@ -4,7 +4,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from providers.kit.search import fold
+from shared_domain.hosting.search import fold
 
 # A number is one that an xlsx file stored as such, so there is no doubt about its decimal mark.
 Cell = str | int | float

@@ -91,7 +91,8 @@ def _lines(source: Iterable[Sequence[Cell]]) -> Iterator[Line]:
         # An xlsx file can show one stored text in any number of cells.
         if (size := size + sum(sizes)) > limits.MAX_BYTES:
             raise limits.too_large()
-        if cells:
+        # A row of bare separators is one cell when it is read with another.
+        if len(cells) > 1 or (cells and str(cells[0]).strip(",;|")):
             yield line, cells
 
 

@@ -14,10 +14,10 @@ from typing import Any
 
 from providers.kit.previews import shown
 from providers.kit.rows import is_money
-from providers.kit.search import fold
 from providers.kit.transfer.cells import in_a_sentence, quoted, text_of
 from providers.kit.transfer.reading import Problems, Reader
 from providers.kit.transfer.sheets import Cells, Draft, Values
+from shared_domain.hosting.search import fold
 from shared_domain.schemas import Json
 
 Rows = Sequence[tuple[int, Cells]]

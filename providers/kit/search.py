@@ -1,1 +1,0 @@
-from shared_domain.hosting.search import fold as fold
