@@ -63,8 +63,8 @@ def undo(form: Undo, context: Context) -> Change:
         raise Refused("Nothing is left to undo.")
     if tool.needs == "approve" and (request := context.first(Request, Request.key == saved.key)):
         change.effects += (quietly(update(request, status="Reversed")),)
-    change.summary = change.summary or f"Undid “{saved.receipt.summary}”"
-    change.consequences.insert(0, f"Undoes “{saved.receipt.summary}”.")
+    change.summary = change.summary or f"Undid: {saved.receipt.summary}"
+    change.consequences.insert(0, f"Undoes: {saved.receipt.summary}")
     change.approval |= saved.receipt.assurance != "click"
     change.place = "/activity"
 

@@ -69,6 +69,7 @@ def approve_request(form: About, context: Context) -> Change:
     proposal = asked.propose()
     change = copy(proposal.change)
     change.approval = True
+    change.consequences = [f"Asked for by {form.request.requester}.", *change.consequences]
 
     def carry_out(approving: Operation, assurance: Assurance) -> None:
         form.request.sqlmodel_update(described(asked, proposal))

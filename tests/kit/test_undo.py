@@ -102,7 +102,7 @@ def test_activity_says_who_how_and_what_they_edited(sam, kim):
     sam.call("create_book", title="Emma")
     sam.save(title="Persuasion")
     text = kim.go("/activity")
-    assert "Proposed by the agent Agent · saved by Sam with a click" in text
+    assert "Proposed by the agent “Agent” · saved by Sam with a click" in text
     assert "Sam changed title from “Emma” to “Persuasion”" in text
 
 
