@@ -13,8 +13,11 @@ from mcp.server.auth.routes import build_metadata
 from mcp.server.auth.settings import ClientRegistrationOptions, RevocationOptions
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.auth import OAuthMetadata, ProtectedResourceMetadata
+from mcp_types import INTERNAL_ERROR, INVALID_REQUEST
 from pydantic import AnyHttpUrl
+from sqlalchemy.exc import DBAPIError
 from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
 from starlette.routing import request_response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -22,10 +25,17 @@ from root_host.agents import consent, oauth, tokens
 from root_host.agents.server import create_server
 from root_host.gateway import Caller
 from root_host.hub import Hub
-from shared_domain.codes import Code, fault
-from shared_domain.hosting.web import refusal
+from shared_domain.codes import Code, Fault, fault
+from shared_domain.hosting.logs import log_failure
 
 _RESOURCE = "/.well-known/oauth-protected-resource/mcp"
+
+
+def _refusal(status: int, reason: Fault) -> Response:
+    """As a JSON-RPC error, whose message a client shows."""
+    code = INTERNAL_ERROR if status >= 500 else INVALID_REQUEST
+    error = {"code": code, "message": f"{reason.code}: {reason.message} {reason.recovery}"}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, status)
 
 
 def _oauth(hub: Hub) -> dict[str, ASGIApp]:
@@ -59,18 +69,20 @@ async def serving(hub: Hub) -> AsyncIterator[dict[str, ASGIApp]]:
 
     async def mcp(scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
-        found = scheme.lower() == "bearer" and await asyncio.to_thread(
-            tokens.holder, hub.database, secret.strip(), hub.common.demo
-        )
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        try:
+            found = await asyncio.to_thread(tokens.holder, hub.database, secret, hub.common.demo)
+        except DBAPIError as error:
+            message = f"Root could not check the token: {log_failure(error)}. Nothing was done."
+            return await _refusal(503, fault(Code.ROOT_UNAVAILABLE, message))(scope, receive, send)
         if not found:
             recovery = "Ask the operator for a token, from Settings or `rootdesk token create`."
-            response = refusal(
-                fault(Code.AUTH_REQUIRED, "The token is missing, expired or revoked.", recovery)
+            response = _refusal(
+                401, fault(Code.AUTH_REQUIRED, "The token is missing, expired or revoked.", recovery)
             )
             why = 'error="invalid_token", ' if secret else ""
-            response.headers["WWW-Authenticate"] = (
-                f'Bearer {why}resource_metadata="{hub.settings.origin}{_RESOURCE}"'
-            )
+            metadata = f'resource_metadata="{hub.settings.origin}{_RESOURCE}"'
+            response.headers["WWW-Authenticate"] = f"Bearer {why}{metadata}"
             return await response(scope, receive, send)
         token, operator = found
         providers = None if token.providers is None else frozenset(token.providers)

@@ -86,7 +86,7 @@ async function expect(id) {
   pause(patience * 1000).then(() => waiting() && setProblem(id,
     `${origin} did not connect to Root. Check that it is running, and that its frame-ancestors allows ${location.origin}.`));
   if (isPlain(id)) return;
-  const answers = () => fetch(`${origin}/healthz`, { mode: "no-cors", cache: "no-store" }).then(() => true, () => false);
+  const answers = () => fetch(`${origin}/healthz`, { cache: "no-store" }).then(({ ok }) => ok, () => false);
   // The server can also go away half-way through the load.
   for (let wasDown = false; waiting(); await pause(RETRY_MS)) {
     const isUp = await answers();

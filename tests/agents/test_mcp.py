@@ -6,6 +6,7 @@ from queue import Queue
 import pytest
 
 from root_host.gateway import TOOLS
+from root_host.launcher.serving import factories
 from tests.harness.desktop import reference_pass, step
 from tests.harness.mcp import connect, token_for
 from tests.harness.stack import Stack
@@ -82,20 +83,22 @@ def test_a_token_stays_within_its_providers_its_reading_and_its_operator(stack, 
         assert code(stranger.call("inspect_workflow", workflow_id=elsewhere)) == "NOT_FOUND"
 
 
-def test_calls_and_open_runs_are_limited_per_operator(tmp_path, open_desktop):
-    limits = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "6", "ROOTDESK_ROOT_OPEN_RUNS": "1"}
-    with Stack(tmp_path, settings=limits) as stack:
-        desktop = open_desktop(stack)
-        with connect(stack.origin, token_for(stack, desktop.account)) as agent:
+def test_open_runs_are_limited(stack, desktop):
+    with connect(stack.origin, token_for(stack, desktop.account)) as agent:
+        for _ in range(20):
             agent.start(CREATE)
-            assert (
-                agent.call("execute_workflow", steps=SEARCH)["error"]["message"]
-                == "The limit is 1 open runs."
-            )
-            replies = [agent.call("list_providers") for _ in range(8)]
-            assert replies[0]["ok"]
-            assert {each["error"]["message"] for each in replies if not each["ok"]} == {
-                "The limit is 6 calls a minute."
-            }
+        assert (
+            agent.call("execute_workflow", steps=SEARCH)["error"]["message"] == "The limit is 20 open runs."
+        )
+
+
+def test_calls_are_limited_per_operator(tmp_path):
+    limit = {"ROOTDESK_ROOT_CALLS_PER_MINUTE": "3"}
+    with Stack(tmp_path, apps={"root": factories()["root"]}, settings=limit) as stack:
+        account = stack.account()
+        with connect(stack.origin, token_for(stack, account)) as agent:
+            assert all(agent.call("list_providers")["ok"] for _ in range(3))
+        with connect(stack.origin, token_for(stack, account, "Another")) as agent:
+            assert agent.call("list_providers")["error"]["message"] == "The limit is 3 calls a minute."
         with connect(stack.origin, token_for(stack, stack.account())) as colleague:
             assert colleague.call("list_providers")["ok"]
