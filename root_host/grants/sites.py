@@ -78,6 +78,11 @@ async def remove_site(desk: Desk, body: InWindow) -> Json:
     return {"open": "sites"}
 
 
+@handler
+async def relist_site(desk: Desk, body: InWindow) -> None:
+    await desk.discover(outsider(desk, body.provider))
+
+
 async def _finding(desk: Desk, window: Window, reload: bool) -> str:
     """What was seen, as `grants/findings.html` names it."""
     provider = window.provider

@@ -1,17 +1,19 @@
 // The page's part in custom sites: what a test can see of one, and the question before a call.
 
 import { hit, make, part, parts } from "./elements.js";
-import { isPlain, reload } from "./frames.js";
-import { call, openPanel } from "./panels.js";
+import { frame, isPlain, reload } from "./frames.js";
+import { call, openPanel, panelEvents, redraw, shown } from "./panels.js";
 import { handlers, insist, on } from "./socket.js";
 import { elementOf, frameOf, ids, show } from "./windows.js";
 
 const PROBE_MS = 5000;
+const RELIST_MS = 200;
 
 /** @type {Map<string, string>} The wait that each window's question is for. */
 const asked = new Map();
 // The browser reports that a frame was kept from leaving its origin, but not which.
 let strayed = false;
+let relisting = 0;
 
 document.addEventListener("securitypolicyviolation", (event) => (strayed ||= event.effectiveDirective === "frame-src"));
 
@@ -29,6 +31,18 @@ Object.assign(handlers, {
   },
   "site-left": () => strayed,
 });
+
+/** A site may register its tools one by one, or change them, while the person reads the list. */
+function relist() {
+  relisting ||= setTimeout(() => {
+    relisting = 0;
+    const { provider } = shown.query;
+    if (shown.name === "site" && frame(provider).ready) insist("relist-site", { provider }).then(redraw, () => {});
+  }, RELIST_MS);
+}
+
+document.modelContext?.addEventListener?.("toolchange", relist);
+panelEvents.addEventListener("moved", relist);
 
 on("abort", (notice) => handlers.abort(notice));
 
