@@ -15,7 +15,7 @@ from root_host.desk.desk import Desk
 from root_host.desk.handlers import handler
 from root_host.hub import hub_of
 from root_host.inspector import history
-from root_host.inspector.steps import timings, title_of
+from root_host.inspector.steps import timings
 from root_host.panels import Query, panel
 from root_host.store import runs
 from shared_domain.codes import Code, Refused, fault
@@ -63,7 +63,7 @@ async def activity(desk: Desk, query: Query) -> Json:
 @panel("Run", "workflow", "inspector/run.html", parent="activity")
 async def run_details(desk: Desk, query: Query) -> Json:
     run = await found(desk, query.get("id", ""))
-    return {"heading": title_of(run), "run": run, "windows": desk.windows}
+    return {"heading": run.plan.title, "run": run, "windows": desk.windows}
 
 
 @handler

@@ -10,7 +10,7 @@ from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 
 from root_host.hub import Hub
-from root_host.inspector.steps import RUN_STATES, title_of
+from root_host.inspector.steps import RUN_STATES
 from root_host.inspector.tables import RunEntry
 from root_host.store import runs
 from root_host.store.tables import RunRow
@@ -29,7 +29,7 @@ SKEW_SECONDS = 60
 
 
 def _texts(run: Run) -> Iterator[str]:
-    yield from (title_of(run), run.agent, RUN_STATES[run.status].word)
+    yield from (run.plan.title, run.agent, RUN_STATES[run.status].word)
     for step in run.steps.values():
         progress = step.progress
         yield from (step.provider, step.contract.title)

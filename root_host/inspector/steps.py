@@ -36,10 +36,6 @@ def action_of(contract: Contract) -> str:
     return contract.title or spoken(contract.name)
 
 
-def title_of(run: Run) -> str:
-    return run.plan.title or action_of([*run.steps.values()][-1].contract)
-
-
 def step_state(step: RunStep) -> State:
     if step.in_doubt:
         return _IN_DOUBT

@@ -10,7 +10,6 @@ from sqlmodel import select
 from root_host.desk.desk import Desk
 from root_host.desk.handlers import InWindow, handler
 from root_host.hub import Hub
-from root_host.inspector.steps import title_of
 from root_host.inspector.tables import ApprovingApp
 from root_host.panels import WAIT_SOURCES, Query, Wait, panel, redraw, waits
 from shared_domain.roles import allows
@@ -41,7 +40,7 @@ def _approves_in(desk: Desk, provider: str) -> bool:
 async def own_steps(desk: Desk) -> list[Wait]:
     return [
         Wait(
-            step.key, step.progress.question or "", f"{title_of(step.run)} · {step.run.agent}", step.provider
+            step.key, step.progress.question or "", f"{step.run.plan.title} · {step.run.agent}", step.provider
         )
         for step in desk.engine.active
         if step.status == "waiting" and not step.progress.colleague and step.provider in desk.windows

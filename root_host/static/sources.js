@@ -8,11 +8,11 @@ import { openPanel } from "./panels.js";
 import { ask, on } from "./socket.js";
 import { ids } from "./windows.js";
 
-const PATIENCE_MS = 8000;
+let patience = 0;
 /** @type {string[]} No other site learns what the person types. */
 let trusted = [];
 
-on("welcome", (welcome) => ({ trusted } = welcome));
+on("welcome", (welcome) => ({ trusted, patience } = welcome));
 
 addSource(async (query) => {
   /** @type {{name: string, title: string, description: string}[]} */
@@ -27,7 +27,7 @@ for (const id of ids()) {
     /** @type {{group: string, label: string, summary: string, place: string}[]} */
     const found = await new Promise((resolve, reject) => {
       askFrame(id, "find", { query }).then(resolve, reject);
-      setTimeout(reject, PATIENCE_MS);
+      setTimeout(reject, patience * 1000);
     });
     return found.map(({ group, label, summary, place }) => ({ group, title: label, detail: summary, run: () => attempt(() => visit(id, place)) }));
   });

@@ -1,0 +1,81 @@
+"""Browsers that differ from the one that Root is best in, and pages that are slow or asleep."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.desktop.helpers import SEARCH, button, finish_pass, inspector
+from tests.harness.desktop import TOP_LEVEL_ONLY, launch, step
+
+# Each fakes one trait of a browser; see the comment at its head.
+SCRIPTS = {path.stem: path.read_text() for path in Path(__file__).parent.glob("*.js")}
+PRODUCTS = [step("found", "catalog.search_products", query="silent mouse")]
+
+
+def test_the_pass_with_no_webmcp_at_all(playwright, open_desktop, stack, request):
+    stock = launch(playwright, webmcp=False)
+    desktop = open_desktop(stack, browser=stock)
+    request.node.parent.addfinalizer(stock.close)
+    assert desktop.page.evaluate("document.modelContext") is None
+    finish_pass(desktop)
+    button(desktop.page, "Message channel").click()
+    expect(inspector(desktop).get_by_text("chrome://flags/#enable-webmcp-testing")).to_be_visible()
+    assert desktop.errors == []
+
+
+def test_the_pass_with_only_top_level_webmcp(open_desktop, stack):
+    desktop = open_desktop(stack, script=TOP_LEVEL_ONLY)
+    assert desktop.has_webmcp
+    finish_pass(desktop)
+    expect(button(desktop.page, "Top-level WebMCP")).to_be_visible()
+
+
+def test_registration_can_be_off_and_each_app_has_its_own_trial_token(own_desktop, own_stack):
+    desktop, tokens = own_desktop(), {}
+    desktop.page.on("response", lambda reply: tokens.update({reply.url: reply.headers.get("origin-trial")}))
+    desktop.reload()
+    finish_pass(desktop)
+    documents = [f"{own_stack.origins[app]}/" for app in ("root", "cases", "catalog")]
+    assert [tokens[url] for url in documents] == ["cm9vdA==", "Y2FzZXM=", None]
+    assert [frame.webmcp.tools() for frame in desktop.page.frames] == [[]] * len(desktop.page.frames)
+    expect(button(desktop.page, "Browser tools off")).to_be_visible()
+
+
+@pytest.mark.parametrize("schema", ["object", "string"])
+def test_other_shapes_of_tool_give_the_same_fingerprint_and_still_show_drift(desktop, schema):
+    page, calls = desktop.page, []
+
+    def fingerprint():
+        return desktop.report(desktop.run(SEARCH)["workflow_id"], step="found")["steps"][0]["fingerprint"]
+
+    usual = fingerprint()
+    page.evaluate(SCRIPTS["tool-interface"], schema)
+    page.on("request", lambda sent: sent.url.endswith("/app/call") and calls.append(sent))
+    assert fingerprint() == usual
+    assert (page.evaluate("executed"), len(calls)) == (1, 1)
+
+    prepared = desktop.result("prepare_workflow", steps=SEARCH)
+    page.evaluate("suffix = ' And more.'")
+    assert desktop.run(**prepared)["error"]["code"] == "TOOL_DRIFT"
+    assert len(calls) == 1
+
+
+def test_a_provider_that_registers_its_tools_after_twelve_seconds(open_desktop, stack):
+    desktop = open_desktop(stack, script=SCRIPTS["late-tools"])
+    assert desktop.run(PRODUCTS)["status"] == "passed"
+    assert desktop.frame("Catalog").evaluate("performance.now()") > 12_000
+    expect(button(desktop.page, "Native WebMCP")).to_be_visible()
+
+
+def test_a_tab_that_was_hidden_for_seven_minutes_runs_the_next_step(open_desktop, stack):
+    desktop, sockets = open_desktop(stack, script=SCRIPTS["asleep"]), []
+    page = desktop.page
+    desktop.run(SEARCH)
+    page.on("websocket", lambda socket: sockets.append(socket.url))
+    for frame in page.frames:
+        frame.evaluate("sleepFor(7 * 60_000)")
+    # The provider's own sign-in lapses long before that.
+    page.context.clear_cookies(domain="customers.localhost")
+    assert desktop.run([*SEARCH, {**PRODUCTS[0], "id": "more"}])["status"] == "passed"
+    assert not [url for url in sockets if "/socket" in url]
