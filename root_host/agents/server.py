@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from root_host.accounts.operators import Operator
 from root_host.desk.link import spawn
-from root_host.gateway import TOOLS, Caller
+from root_host.gateway import TOOLS, Caller, tools_for
 from root_host.hub import Hub
 
 PROGRESS_SECONDS = 2
@@ -28,7 +28,7 @@ Context = ServerRequestContext[Any, Any]
 
 
 @cache
-def _listing() -> types.ListToolsResult:
+def _listing(extras: frozenset[str]) -> types.ListToolsResult:
     return types.ListToolsResult(
         tools=[
             types.Tool(
@@ -37,9 +37,13 @@ def _listing() -> types.ListToolsResult:
                 description=each.description,
                 input_schema=each.input_schema,
                 output_schema=_REPLY,
-                annotations=types.ToolAnnotations(read_only_hint=each.read_only),
+                annotations=types.ToolAnnotations(
+                    # MCP assumes the worst of a hint that is left out.
+                    read_only_hint=each.read_only,
+                    destructive_hint=False if each.harmless else None,
+                ),
             )
-            for each in TOOLS.values()
+            for each in tools_for(Caller("", extras=extras)).values()
         ]
     )
 
@@ -58,8 +62,10 @@ def _doing(hub: Hub, operator: Operator, caller: Caller) -> str:
 
 
 def create_server(hub: Hub) -> Server[Any]:
-    async def list_tools(_context: Context, _params: Any) -> types.ListToolsResult:
-        return _listing()
+    async def list_tools(context: Context, _params: Any) -> types.ListToolsResult:
+        assert context.request
+        _operator, caller = context.request.user
+        return _listing(caller.extras)
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         assert context.request

@@ -1,8 +1,13 @@
 """Ways to break what stands between a run and its providers."""
 
+# The least to draw: no animation, and too narrow for the inspector to open by itself.
+PLAIN = {"reduced_motion": "reduce", "viewport": {"width": 1100, "height": 720}}
+
 # For every document of a desktop. It changes nothing until a fault is armed.
 HOOKS = """
-globalThis.faults = { lose: null, skip: 0, sockets: [] };
+globalThis.faults = { lose: null, skip: 0, sockets: [], timers: [] };
+const repeat = setInterval;
+globalThis.setInterval = (work, ms) => (faults.timers.push(work), repeat(work, ms));
 function isLost(text) {
   if (!faults.lose?.test(text) || faults.skip-- > 0) return false;
   faults.lose = null;
@@ -45,6 +50,11 @@ def drop_socket(desktop):
 def mute_socket(desktop):
     """As when a network goes away: nothing passes, and neither end is told."""
     desktop.page.evaluate("faults.sockets.at(-1).mute = true")
+
+
+def skip_interval(desktop):
+    """Fires the page's newest repeating timer now."""
+    desktop.page.evaluate("void faults.timers.at(-1)()")
 
 
 def reload_frame(desktop, label):

@@ -10,21 +10,26 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.faults.breaking import HOOKS
-from tests.faults.trial import PATIENCE, RACES, Gateway, Trial, has_ended
+from root_host.launcher.serving import factories
+from tests.faults.breaking import HOOKS, PLAIN
+from tests.faults.trial import LABELS, PATIENCE, RACES, Gateway, Trial, has_ended
 from tests.harness.desktop import launch, open_desktop
 from tests.harness.mcp import token_for
 from tests.harness.postgres import Postgres
 from tests.harness.stack import Stack
 
 VERDICTS = ("lost", "doubled", "misreported", "unapproved", "stuck", "broken off")
-# So that a slow restart on a busy machine is not taken for a provider that is gone.
-SETTINGS = {"ROOTDESK_ANSWER_SECONDS": "60"}
 # Each write: its provider, its place in the plan, and the text of its rows.
 WRITES = {
     "case": ("cases", 4, "SELECT subject FROM support_case WHERE subject LIKE :text"),
     "note": ("customers", 5, "SELECT text FROM customer_note WHERE text LIKE :text"),
 }
+
+
+def stack_for(folder, **options):
+    apps = {name: factory for name, factory in factories().items() if name in ("root", *LABELS)}
+    # So that a slow restart on a busy machine is not taken for a provider that is gone.
+    return Stack(folder, apps=apps, settings={"ROOTDESK_ANSWER_SECONDS": "60"}, **options)
 
 
 def _judge_write(stack, trial, id_):
@@ -62,7 +67,7 @@ def judge(stack, trial):
 
 def play(stack, browser, seed, numbers, say=lambda _line: None):
     """The trials, each with what is wrong with it."""
-    desktop = open_desktop(browser, stack, script=HOOKS, reduced_motion="reduce")
+    desktop = open_desktop(browser, stack, script=HOOKS, **PLAIN)
     desktop.page.context.set_default_timeout(PATIENCE * 1000)
     gateway = Gateway(stack.origin, token_for(stack, desktop.account))
     trials = [Trial(seed, number) for number in numbers]
@@ -91,7 +96,7 @@ def main():
     with ExitStack() as exits:
         folder = Path(exits.enter_context(tempfile.TemporaryDirectory()))
         postgres = exits.enter_context(Postgres()) if options.nodes > 1 else None
-        stack = exits.enter_context(Stack(folder, postgres=postgres, nodes=options.nodes, settings=SETTINGS))
+        stack = exits.enter_context(stack_for(folder, postgres=postgres, nodes=options.nodes))
         browser = launch(exits.enter_context(sync_playwright()))
         numbers = range(options.first, options.first + options.runs)
         judged = play(stack, browser, options.seed, numbers, lambda line: print(line, flush=True))

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from root_host.launcher.serving import factories
-from tests.faults.breaking import HOOKS
-from tests.harness.desktop import PATIENCE, bind, step
+from tests.faults.breaking import HOOKS, PLAIN
+from tests.harness.desktop import PATIENCE, bind, open_desktop, step
 from tests.harness.stack import Stack
 
 
@@ -13,7 +13,9 @@ from tests.harness.stack import Stack
 def fragile(tmp_path_factory):
     """Root and Customers, to kill and revive. Customers' clock is 20 s fast."""
     apps = {"root": factories()["root"], "customers": "tests.faults.variants:customers_fast"}
-    with Stack(tmp_path_factory.mktemp("fragile"), apps=apps) as stack:
+    # A restart on a busy machine can outlast the default.
+    settings = {"ROOTDESK_ANSWER_SECONDS": "60"}
+    with Stack(tmp_path_factory.mktemp("fragile"), apps=apps, settings=settings) as stack:
         yield stack
 
 
@@ -69,6 +71,7 @@ class Scene:
             page.wait_for_function("() => globalThis.held", polling=20, timeout=PATIENCE * 1000)
             return held[0]
 
+        page.evaluate("globalThis.held = false")
         page.route(f"{self.stack.origins['customers']}{path}", handle)
         return wait
 
@@ -96,9 +99,26 @@ class Scene:
         assert self.notes() == []
 
 
+@pytest.fixture(scope="module")
+def desktops():
+    """Opening one is most of a test's cost, so a module's tests share them."""
+    opened = {}
+    yield opened
+    for each in opened.values():
+        each.page.context.close()
+
+
 @pytest.fixture
-def scene_on(open_desktop):
-    return lambda stack: Scene(open_desktop(stack, script=HOOKS, reduced_motion="reduce"))
+def scene_on(desktops, chromium):
+    def scene(stack, person=0):
+        if desktop := desktops.get((stack, person)):
+            desktop.page.unroute_all(behavior="ignoreErrors")
+            desktop.ask("stop-everything")
+        else:
+            desktop = desktops[stack, person] = open_desktop(chromium, stack, script=HOOKS, **PLAIN)
+        return Scene(desktop)
+
+    return scene
 
 
 @pytest.fixture

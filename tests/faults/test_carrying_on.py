@@ -45,14 +45,12 @@ def test_the_pick_and_the_half_edited_form_come_back(scene, fault):
 
 def test_a_socket_that_goes_silent_is_replaced(scene):
     page = scene.desktop.page
-    page.clock.install()
-    scene.desktop.reload()
     scene.reach_form()
     breaking.mute_socket(scene.desktop)
     scene.save()
-    page.clock.fast_forward(5000)
-    page.clock.fast_forward(5000)
-    page.wait_for_function("() => faults.sockets.length > 1")
+    with page.expect_websocket():
+        breaking.skip_interval(scene.desktop)
+        breaking.skip_interval(scene.desktop)
     expect(scene.field).to_have_value(scene.text)
     # The click was lost with the socket, before anything was sent to the provider.
     assert scene.notes() == []

@@ -3,12 +3,11 @@
 import pytest
 from mcp import MCPError
 
-from tests.faults.chaos import SETTINGS, play
+from tests.faults.chaos import play, stack_for
 from tests.faults.trial import FAULTS
 from tests.harness.desktop import step
 from tests.harness.mcp import connect, token_for
 from tests.harness.postgres import Postgres
-from tests.harness.stack import Stack
 
 
 def assert_clean_round(stack, chromium, seed):
@@ -17,7 +16,7 @@ def assert_clean_round(stack, chromium, seed):
 
 
 def test_one_node(tmp_path, chromium):
-    with Stack(tmp_path, settings=SETTINGS) as stack:
+    with stack_for(tmp_path) as stack:
         assert_clean_round(stack, chromium, seed=1)
 
 
@@ -29,9 +28,7 @@ def server():
 
 @pytest.fixture(scope="module")
 def nodes(server, tmp_path_factory):
-    with Stack(
-        tmp_path_factory.mktemp("nodes"), settings=SETTINGS, postgres=server, nodes={"root": 2, "cases": 2}
-    ) as stack:
+    with stack_for(tmp_path_factory.mktemp("nodes"), postgres=server, nodes={"root": 2, "cases": 2}) as stack:
         yield stack
 
 

@@ -99,7 +99,7 @@ def deployed(stack):
 
 
 def test_a_deploy_during_a_wait_stops_what_is_unsaved_and_hides_nothing_saved(scene_on, fragile):
-    before_save, after_save = scene_on(fragile), scene_on(fragile)
+    before_save, after_save = scene_on(fragile), scene_on(fragile, person=1)
     before_save.reach_form()
     after_save.reach_form()
     # Root hears nothing from this one until the deploy is done.
@@ -127,6 +127,8 @@ def test_signing_out_during_a_wait_takes_the_form_back_and_keeps_the_typing(scen
     desktop.page.context.add_cookies([stack.cookie(desktop.account)])
     desktop.open()
     expect(scene.field).to_have_value(typed)
+    desktop.press("Customers", "Discard")
+    expect(scene.field).to_have_count(0)
     scene.assert_unsaved("STOPPED_BY_USER")
 
 

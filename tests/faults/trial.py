@@ -25,7 +25,9 @@ FAULTS = (
     "kill a provider",
     "lose a reply",
     *RACES,
-)
+)  # The faults that are quick, and whose outcome hangs on milliseconds, come up twice as often.
+_TURNS = (*FAULTS, "reload a frame", "drop the socket", "lose a reply", *RACES)
+
 # Where a reply is lost, to which requests, and how many of those a run makes at least.
 _REPLIES = [
     (None, '"reply":', 9),
@@ -100,7 +102,7 @@ class Gateway:
 class Trial:
     def __init__(self, seed, number):
         self.marker, self.dice = f"chaos-{seed}-{number}.", random.Random(f"{seed}-{number}")
-        self.fault = FAULTS[number % len(FAULTS)]
+        self.fault = _TURNS[number % len(_TURNS)]
         self.moment = self.dice.choice(MOMENTS[-2:] if self.fault in RACES else MOMENTS)
         self.lag, self.delay = self.dice.uniform(0, 0.08), self.dice.uniform(0, 0.5) ** 2
         self.reports, self.done, self.injected, self.taken = [], [], False, None
