@@ -39,7 +39,7 @@ def _tidy(cells: Cells, _above: Cells) -> Cells:
 
 
 def _build(values: Values, _parts: list[Values], _context: Context) -> Draft:
-    stated = {name: values[name] for name in ("name", "email", "phone") if name in values}
+    stated: Values = {name: values[name] for name in ("name", "email", "phone") if name in values}
     return Draft(stated, {"created_at": values["since"]} if "since" in values else {})
 
 

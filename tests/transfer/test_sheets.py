@@ -1,10 +1,14 @@
 """What the shop's three sheets make of a file."""
 
+from contextlib import closing
 from datetime import UTC, date, datetime
 
 import pytest
 
+from providers.cases.app import app as cases_app
 from providers.catalog.models import Line
+from providers.kit import Refused
+from providers.kit.testing import Served
 from tests.transfer.importing import FILES, workbook
 
 CUSTOMERS = [
@@ -234,3 +238,13 @@ def test_an_imported_shipment_can_be_late_and_the_newest_order_is_listed_first(k
     known.load("orders", "\n".join(["Order,Email,Total,Date,Status,Promised date", *rows]))
     assert known.catalog.find("orders", late=True).label == "#2"
     assert [row.label for row in known.catalog.run("search_orders").rows] == ["#2", "#1"]
+
+
+def test_what_was_refunded_before_the_import_cannot_be_refunded_again(known, tmp_path):
+    known.load("orders", FILES / "shopify-orders.csv")
+    order = known.catalog.find("orders", "5101")
+    with closing(Served(cases_app, f"sqlite:///{tmp_path}/cases.db")) as served:
+        cases = served.window(workspace=known.workspace)
+        with pytest.raises(Refused, match=r"93\.30"):
+            cases.run("request_refund", order=order, amount="93.31")
+        assert cases.run("request_refund", order=order, amount="93.30").record.fields["amount"] == "93.30"

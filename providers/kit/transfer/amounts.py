@@ -89,10 +89,10 @@ def _signs() -> dict[str, set[str]]:
     """Each code and sign, with the currencies that are written so, in English or at home."""
     signs: dict[str, set[str]] = defaultdict(set)
     english = Locale("en")
-    for code in english.currencies:
+    for code in map(str, english.currencies):
         signs[code].add(code)
     for territory in get_global("territory_currencies"):
-        for code in get_territory_currencies(territory):
+        for code in map(str, get_territory_currencies(territory)):
             sign = english.currency_symbols.get(code, code)
             signs[_sign_key(sign)].add(code)
             if "Dollar" in (name := english.currencies.get(code, "")) or "Peso" in name:

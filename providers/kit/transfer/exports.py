@@ -68,7 +68,8 @@ def export(sheet: Sheet, contexts: Callable[[], AbstractContextManager[Context]]
     with contexts() as context:
         formats = context.formats
     yield opening([column.title for column in columns], formats)
-    mark, after = "," if _has_decimal_comma(formats) else ".", []
+    mark = "," if _has_decimal_comma(formats) else "."
+    after: list[Any] = []
     while True:
         with contexts() as context:
             records = list(context.session.exec(context.query(model, *after).order_by(model.id).limit(BATCH)))
