@@ -103,7 +103,9 @@ def _wait(context: Context, ticket: Ticket, place: str = "/") -> Operation:
     )
 
 
-def _write(context: Context, ticket: Ticket, tool: Tool) -> Operation:
+def _write(context: Context, ticket: Ticket, tool: Tool) -> Answer:
+    if operation := operations.take(context, ticket.key):
+        return _standing(context, operation)
     operation = _wait(context, ticket)
     operation.question = f"Save or reject: {tool.title}"
     try:
@@ -111,20 +113,25 @@ def _write(context: Context, ticket: Ticket, tool: Tool) -> Operation:
         if changed := form.changed_since():
             raise Refused(f"{', '.join(changed[:5])} has changed since it was read.", Code.SNAPSHOT_STALE)
         form.hold()
-        form.propose()
+        proposal = form.propose()
     except Refused as refusal:
         operations.end(context, operation, "failed", error=refusal.fault)
-    return operation
+        return _standing(context, operation)
+    context.session.commit()
+    return operations.outcome_of(context, operation), screens.form_screen(form, proposal=proposal)
 
 
 def _standing(context: Context, operation: Operation) -> Answer:
     context.session.commit()
-    screen = screens.at(context, screens.place_of(operation)) if operation.is_open else None
+    screen = screens.at(context, operation) if operation.is_open else None
     return operations.outcome_of(context, operation), screen
 
 
 def _settle(context: Context, ticket: Ticket, showing: str | None) -> Answer:
-    operation = operations.take(context, ticket.key)
+    operation = operations.find(context, ticket.key)
+    # What has ended never changes, so telling it needs no lock.
+    if not operation or operation.is_awaited:
+        operation = operations.take(context, ticket.key)
     # Root settles only what it has sent, so an unknown key is a call that may yet arrive.
     unknown = operation is None
     operation = operation or operations.add(context, ticket.key, "", "waiting", agent=ticket.agent)
@@ -135,14 +142,14 @@ def _settle(context: Context, ticket: Ticket, showing: str | None) -> Answer:
         operations.end(context, operation, "withdrawn")
     context.session.commit()
     moved_on = showing == operation.key and not operation.is_open
-    screen = screens.at(context, screens.place_of(operation)) if moved_on else None
+    screen = screens.at(context, operation) if moved_on else None
     return operations.outcome_of(context, operation), screen
 
 
 def _answer(context: Context, ticket: Ticket) -> Answer:
     tool = _contracted(context, ticket)
     if tool.kind == "write":
-        return _standing(context, operations.take(context, ticket.key) or _write(context, ticket, tool))
+        return _write(context, ticket, tool)
     form, entity = tool.parse(context, ticket.arguments), cast(Entity[Any], tool.entity)
     if tool.kind == "search":
         return _search(context, ticket, entity, form)
@@ -157,8 +164,7 @@ def _answer(context: Context, ticket: Ticket) -> Answer:
 
 def _refuse(context: Context, ticket: Ticket, refusal: Refused) -> Answer:
     """Stored if the call could wait, so that a late repeat cannot open what Root reported as failed."""
-    tool = context.app.tools.get(ticket.tool)
-    if tool and tool.kind not in ("select", "write") and refusal.fault.code != Code.TOOL_DRIFT:
+    if _only_reads(context, ticket):
         return Outcome(key=ticket.key, state="failed", error=refusal.fault), None
     if not (operation := operations.take(context, ticket.key)):
         operation = _wait(context, ticket)
@@ -166,12 +172,25 @@ def _refuse(context: Context, ticket: Ticket, refusal: Refused) -> Answer:
     return _standing(context, operation)
 
 
+def _only_reads(context: Context, ticket: Ticket) -> bool:
+    tool = context.app.tools.get(ticket.tool)
+    return (
+        tool is not None
+        and tool.kind not in ("select", "write")
+        and tool.contract.fingerprint == ticket.fingerprint
+    )
+
+
 def answer(context: Context, ticket: Ticket, showing: str | None = None) -> Answer:
     """`showing` is the key of the operation on screen, if any."""
     if ticket.tool == SETTLE:
         return _settle(context, ticket, showing)
     # An operation that exists has the last word, whatever a deploy has done to its tool since.
-    if operations.find(context, ticket.key) and (operation := operations.take(context, ticket.key)):
+    if (
+        not _only_reads(context, ticket)
+        and operations.find(context, ticket.key)
+        and (operation := operations.take(context, ticket.key))
+    ):
         return _standing(context, operation)
     witness = context.app.witness
     if witness and (row := witness(context, ticket.agent, ticket.tool, ticket.arguments)):

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from sqlalchemy import bindparam
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -30,6 +31,13 @@ def row_id(text: object) -> int:
     """An id from outside, or 0, which no row has."""
     digits = str(text).removeprefix("-")
     return int(str(text)) if digits.isascii() and digits.isdigit() and len(digits) < 10 else 0
+
+
+@cache
+def _by_id(model: type[Row]) -> SelectOfScalar[Any]:
+    """Built once, like the other statements of every request: building costs more than running."""
+    wanted = col(model.id).in_(bindparam("ids", expanding=True))
+    return select(model).where(model.workspace == bindparam("workspace"), wanted).order_by(col(model.id))
 
 
 @dataclass
@@ -90,7 +98,8 @@ class Context:
 
     def by_id(self, model: type[R], ids: Iterable[object]) -> list[R]:
         """Those that still exist, oldest first."""
-        return self.all(model, col(model.id).in_([row_id(each) for each in ids]))
+        wanted = {"workspace": self.person.workspace, "ids": [row_id(each) for each in ids]}
+        return list(self.session.exec(_by_id(model), params=wanted))
 
     def pending(self, model: type[R]) -> list[R]:
         """The unsaved rows that other requests would add, if approved."""
@@ -104,7 +113,8 @@ class Context:
         ]
 
     def get(self, model: type[R], id_: object) -> R:
-        row = self.session.get(model, row_id(id_))
+        loaded = self.session.identity_key(model, row_id(id_)) in self.session.identity_map
+        row = self.session.get(model, row_id(id_)) if loaded else next(iter(self.by_id(model, [id_])), None)
         if row is None or row.workspace != self.person.workspace:
             raise Refused(f"That {model.__name__.lower()} no longer exists.", Code.NOT_FOUND)
         return row

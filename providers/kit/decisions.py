@@ -22,7 +22,7 @@ def taken(context: Context, key: str) -> Operation:
 
 def shown(context: Context, operation: Operation) -> Screen:
     context.session.commit()
-    return screens.at(context, screens.place_of(operation))
+    return screens.at(context, operation)
 
 
 def begin(

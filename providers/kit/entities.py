@@ -142,14 +142,12 @@ class Entity(Generic[R]):
             for slot in self.filter_slots
             if criteria.get(slot.name)
         ]
-        where.append(self.model.workspace == context.person.workspace)
         page = max(row_id(criteria.get("page")), 1)
         skip = (page - 1) * size
         # Counting every match of a common word would cost as much as reading the table.
         most = max(MAX_COUNT - skip, size)
-        ids = matching_ids(
-            context.session, self.model, criteria.get("query", "")[:200], where, skip, most + 1
-        )
+        query, workspace = criteria.get("query", "")[:200], context.person.workspace
+        ids = matching_ids(context.session, self.model, query, where, skip, most + 1, workspace)
         if not ids and page > 1:
             return self.find(context, criteria | {"page": "1"}, size)
         rows = context.by_id(self.model, ids[:size])[::-1] if ids else []

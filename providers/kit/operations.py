@@ -6,7 +6,7 @@ A row ends once, under the workspace's lock, and never changes state again.
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON, Index, bindparam, literal_column
 from sqlmodel import Field, SQLModel, col, select
 
 from providers.kit import mentions
@@ -83,14 +83,26 @@ class Operation(SQLModel, table=True):
         self.held, self.proposed, self.entered, self.closed = {}, {}, {}, True
 
 
+_BY_KEY = select(Operation).where(Operation.key == bindparam("key"))
+_OPEN_ONES = select(Operation).where(
+    Operation.workspace == bindparam("workspace"),
+    Operation.operator == bindparam("operator"),
+    col(Operation.state).in_([literal_column(f"'{state}'") for state in OPEN]),
+)
+
+
+def _get(context: Context, key: str) -> Operation | None:
+    return context.session.exec(_BY_KEY, params={"key": key}).first()
+
+
 def load(context: Context, key: str) -> Operation | None:
     """Anyone's in the workspace."""
-    operation = context.session.get(Operation, key)
+    operation = _get(context, key)
     return operation if operation and operation.workspace == context.person.workspace else None
 
 
 def find(context: Context, key: str) -> Operation | None:
-    operation, person = context.session.get(Operation, key), context.person
+    operation, person = _get(context, key), context.person
     if operation and (operation.workspace, operation.operator) != (person.workspace, person.operator):
         raise Refused("This belongs to someone else.", Code.FORBIDDEN)
     return operation
@@ -134,10 +146,9 @@ def add(context: Context, key: str, tool: str, state: str, **values: Any) -> Ope
 def pending(context: Context) -> list[Operation]:
     """The person's open operations, newest first."""
     person = context.person
-    theirs = select(Operation).where(
-        Operation.workspace == person.workspace, Operation.operator == person.operator
+    found = context.session.exec(
+        _OPEN_ONES, params={"workspace": person.workspace, "operator": person.operator}
     )
-    found = context.session.exec(theirs.where(col(Operation.state).in_(OPEN)))
     return sorted(found, key=lambda each: each.created_at, reverse=True)
 
 

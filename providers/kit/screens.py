@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 from providers.kit import operations
 from providers.kit.context import Context
 from providers.kit.entities import PAGE_SIZE, Entity, Found
-from providers.kit.forms import Form
+from providers.kit.forms import Form, Proposal
 from providers.kit.operations import Operation
 from providers.kit.rows import Record
 from providers.kit.tools import InvalidFields
@@ -76,19 +76,24 @@ def record(context: Context, entity: Entity[Any], row: Record) -> Screen:
     return Screen(entity.place(row), templates, data, entity.plural, selected=row)
 
 
-def preview_data(form: Form) -> dict[str, Any]:
+def preview_data(form: Form, proposal: Proposal | None = None) -> dict[str, Any]:
     try:
-        return {"form": form, "proposal": form.propose(), "refusal": None}
+        return {"form": form, "proposal": proposal or form.propose(), "refusal": None}
     except InvalidFields:
         return {"form": form, "proposal": None, "refusal": None}
     except Refused as refusal:
         return {"form": form, "proposal": None, "refusal": refusal.fault.message}
 
 
-def form_screen(form: Form, errors: Mapping[str, str] | None = None, notice: Notice | None = None) -> Screen:
+def form_screen(
+    form: Form,
+    errors: Mapping[str, str] | None = None,
+    notice: Notice | None = None,
+    proposal: Proposal | None = None,
+) -> Screen:
     operation, entity = form.operation, form.tool.entity
     templates = [f"forms/{operation.tool}.html", "kit/form.html"]
-    data = preview_data(form) | {"errors": errors or {}}
+    data = preview_data(form, proposal) | {"errors": errors or {}}
     return Screen(
         place_of(operation), templates, data, entity.plural if entity else "", None, operation, notice
     )
@@ -152,9 +157,9 @@ def _route(context: Context, place: str) -> Screen:
     raise Refused("There is no such page.", Code.NOT_FOUND)
 
 
-def at(context: Context, place: str) -> Screen:
+def at(context: Context, place: str | Operation) -> Screen:
     try:
-        return _route(context, place)
+        return _route(context, place) if isinstance(place, str) else operation_screen(context, place)
     except Refused as refusal:
         return Screen("/", ["kit/missing.html"], {"reason": refusal.fault.message})
 
@@ -165,4 +170,4 @@ def resumed(context: Context, place: str) -> Screen:
     if screen.operation and (screen.operation.touched or screen.operation.agent):
         return screen
     waiting = [each for each in operations.pending(context) if each.agent]
-    return at(context, place_of(waiting[0])) if waiting else screen
+    return at(context, waiting[0]) if waiting else screen

@@ -4,14 +4,16 @@ A row's `search_text` is its folded text, then the same with `Q` between the let
 cannot find one or two letters, but it can find `QaQ` and `aQd`; folded text never holds a capital.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
 from anyascii import anyascii
-from sqlalchemy import Connection, column, literal_column, table
-from sqlmodel import Session, col, select
+from sqlalchemy import Connection, bindparam, column, literal_column, table
+from sqlmodel import Session, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 # A table with the columns `id`, an integer, and `search_text`.
 Searchable = Any
@@ -76,20 +78,38 @@ def purge_index(connection: Connection, model: Searchable) -> None:
     connection.exec_driver_sql(f"INSERT INTO {index}({index}) VALUES ('optimize')")
 
 
+@cache
+def _matching(model: Searchable, is_sqlite: bool, terms: int, scoped: bool) -> SelectOfScalar[int]:
+    """Built once, since building a statement costs more than running it."""
+    statement, order = select(model.id), model.id
+    if scoped:
+        statement = statement.where(model.workspace == bindparam("workspace"))
+    if terms and is_sqlite:
+        index = table(f"{model.__tablename__}_search", column("rowid"))
+        statement, order = statement.join(index, index.c.rowid == model.id), index.c.rowid
+        statement = statement.where(literal_column(index.name).op("MATCH")(bindparam("term0")))
+    else:
+        statement = statement.where(*(model.search_text.like(bindparam(f"term{at}")) for at in range(terms)))
+    return statement.order_by(order.desc()).offset(bindparam("skip")).limit(bindparam("most"))
+
+
 def matching_ids(
-    session: Session, model: Searchable, query: str, where: Sequence[Any], skip: int, most: int
+    session: Session,
+    model: Searchable,
+    query: str,
+    where: Sequence[Any],
+    skip: int,
+    most: int,
+    workspace: str | None = None,
 ) -> Sequence[int]:
     """Rows that hold every word of the query, newest first."""
-    terms, order = _terms(query), col(model.id)
-    statement = select(model.id).where(*where)
-    if terms and session.get_bind().dialect.name == "sqlite":
-        index = table(f"{model.__tablename__}_search", column("rowid"))
-        phrases = " ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
-        statement = statement.join(index, index.c.rowid == model.id)
-        statement = statement.where(literal_column(index.name).op("MATCH")(phrases))
-        order = index.c.rowid  # type: ignore[assignment]
+    connection, terms = session.connection(), _terms(query)
+    is_sqlite = connection.dialect.name == "sqlite"
+    if terms and is_sqlite:
+        terms = [" ".join('"{}"'.format(term.replace('"', '""')) for term in terms)]
     else:
-        statement = statement.where(
-            *(col(model.search_text).contains(term, autoescape=True) for term in terms)
-        )
-    return session.exec(statement.order_by(order.desc()).offset(skip).limit(most)).all()
+        terms = ["%{}%".format(re.sub(r"[\\%_]", r"\\\g<0>", term)) for term in terms]
+    statement = _matching(model, is_sqlite, len(terms), workspace is not None)
+    values: dict[str, object] = {f"term{at}": term for at, term in enumerate(terms)}
+    values |= {"workspace": workspace, "skip": skip, "most": most}
+    return connection.scalars(statement.where(*where) if where else statement, values).all()

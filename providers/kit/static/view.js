@@ -62,7 +62,7 @@ export function show({ view: next, banner, beat }, byHand = false) {
   if (document.hasFocus() && !document.querySelector("dialog[open]")) {
     const fresh = byHand && !stays && "[data-own] :is(input, textarea, select, [data-pick-from])";
     const target = view.querySelector("[aria-invalid]") ?? (fresh ? view.querySelector(fresh) : null);
-    const heading = view.contains(document.activeElement) ? null : view.querySelector("h1");
+    const heading = view.contains(document.activeElement) ? null : view.querySelector("#notice, h1");
     /** @type {HTMLElement | null} */ (target ?? heading)?.focus();
   }
   report();
@@ -73,10 +73,9 @@ export async function refresh() {
   const mine = turn;
   const { view: next, beat } = await request("view", { place: current.place });
   if (mine !== turn || "loading" in document.documentElement.dataset) return false;
-  const notice = view.querySelector("#notice");
   const opened = [...view.querySelectorAll("details[open]")];
-  morph(view, next.html);
-  if (notice) view.querySelector("main")?.prepend(notice);
+  const notice = view.querySelector("#notice")?.outerHTML ?? "";
+  morph(view, next.html.replace(/<main[^>]*>/, (tag) => tag + notice));
   for (const details of opened) details.toggleAttribute("open", true);
   current = { ...current, selection: next.selection, beat };
   report();
