@@ -114,7 +114,7 @@ def run(browser: Browser, count: int, postgres: bool) -> None:
         nodes = {"customers": 2, "catalog": 2}
         options = {"postgres": exits.enter_context(Postgres()), "nodes": nodes} if postgres else {}
         stack = exits.enter_context(Stack(folder / "data", demo=False, **options))
-        desktop = open_desktop(browser, stack)
+        desktop = open_desktop(browser, stack, stack.account(workspace="shop"))
         exits.callback(desktop.page.context.close)
         for label, rows in (("Customers", customers), ("Catalog", orders)):
             (file := folder / f"{rows.__name__}.csv").write_text("\n".join(rows(count)))

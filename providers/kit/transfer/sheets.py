@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
+from sqlalchemy import bindparam
 from sqlmodel import select
 
 from providers.kit.context import Context
@@ -20,6 +21,13 @@ from shared_domain.snapshots import Card
 Cells = dict[str, Cell]
 # The same once read. Amounts are in minor units, and `currency` is then always there.
 Values = dict[str, Any]
+
+# Built once, since every list that is drawn asks.
+_UNFINISHED = (
+    select(ImportJob)
+    .where(ImportJob.phase != "clearing")
+    .filter_by(**{name: bindparam(name) for name in ("workspace", "operator", "sheet")})
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +127,8 @@ class Sheet:
     def unfinished(self, context: Context) -> ImportJob | None:
         """A person has one unfinished import of each kind."""
         person = context.person
-        theirs = select(ImportJob).filter_by(workspace=person.workspace, operator=person.operator)
-        return context.session.exec(
-            theirs.filter_by(sheet=self.entity.plural).where(ImportJob.phase != "clearing")
-        ).first()
+        given = {"workspace": person.workspace, "operator": person.operator, "sheet": self.entity.plural}
+        return context.session.exec(_UNFINISHED, params=given).first()
 
     def key_of(self, cell: Cell) -> str:
         # A longer one is refused anyway, and would not fit in an index.
