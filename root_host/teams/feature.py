@@ -15,6 +15,7 @@ from root_host.teams import (  # noqa: F401  Importing a module declares its pan
     invitations,
     members,
     review_panel,
+    review_tool,
 )
 from shared_domain.codes import Refused
 

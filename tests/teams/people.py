@@ -3,12 +3,16 @@
 import json
 import re
 import socket
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 from html import unescape
 from itertools import count
+from queue import Queue
+from threading import Thread
 from urllib.parse import urlsplit
 
 import httpx2
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 NEW_PASSWORD = "correct horse battery"
@@ -45,7 +49,7 @@ def open_socket(origin, path, cookie=None, sender=None):
         sock=socket.create_connection(("127.0.0.1", url.port)),
         origin=sender or origin,
         additional_headers={"Cookie": cookie} if cookie else {},
-        max_queue=None,
+        open_timeout=60,
     )
 
 
@@ -59,18 +63,27 @@ class Person(ExitStack):
         self.stack, self.account, self.cookie = stack, account, cookie_of(stack, account)
         self.web = self.enter_context(browser(stack.origin, self.cookie))
         self.socket = self.enter_context(open_socket(stack.origin, "/socket?take", self.cookie))
-        self._ids, self.heard = count(1), []
+        self._ids, self._inbox, self.heard = count(1), Queue(), []
+        # What its windows would say. It runs no tool.
+        self.answers = {"leave": lambda _: None}
+        Thread(target=self._listen, daemon=True).start()
         self.hear("welcome")
 
+    def _listen(self):
+        try:
+            while message := json.loads(self.socket.recv()):
+                if "id" in message and (answer := self.answers.get(message["name"])):
+                    self.socket.send(json.dumps({"re": message["id"], "data": answer(message["data"])}))
+                elif "id" in message:
+                    self.socket.send(json.dumps({"re": message["id"], "error": "this tab has no windows"}))
+                self._inbox.put(message)
+        except ConnectionClosed as closed:
+            self._inbox.put(closed)
+
     def _next(self):
-        message = json.loads(self.socket.recv(30))
-        if "name" in message:
-            self.heard.append(message["name"])
-            if "id" in message:
-                answer = (
-                    {"data": None} if message["name"] == "leave" else {"error": "this tab has no windows"}
-                )
-                self.socket.send(json.dumps({"re": message["id"], **answer}))
+        if isinstance(message := self._inbox.get(timeout=60), ConnectionClosed):
+            raise message
+        self.heard.append(message.get("name"))
         return message
 
     def hear(self, name):
@@ -103,3 +116,11 @@ class Person(ExitStack):
 def is_signed_in(stack, cookie):
     with browser(stack.origin, cookie) as web:
         return web.get("/").status_code == 200
+
+
+def rows_of(database, skipping=()):
+    """Every row of a SQLite database as text, each with its table's name."""
+    with closing(sqlite3.connect(database.engine.url.database)) as connection:
+        tables = [name for _, name, kind, *_ in connection.execute("PRAGMA table_list") if kind == "table"]
+        wanted = [name for name in tables if name not in skipping and not name.startswith("sqlite_")]
+        return {f"{name} {row}" for name in wanted for row in connection.execute(f'SELECT * FROM "{name}"')}
