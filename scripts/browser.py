@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 
 OLDEST = 156
+# It has WebMCP too, and costs half as much to run.
+HEADLESS = "chromium-headless-shell"
 NAMES = (
     "chromium",
     "chromium-browser",
@@ -37,8 +39,8 @@ def from_debian() -> str | None:
         return None
     print("Installing Debian's Chromium", file=sys.stderr)
     succeeds("apt-get", "update", "-qq")
-    succeeds("apt-get", "install", "-qq", "--no-install-recommends", "chromium", "fonts-liberation")
-    return usable("chromium")
+    succeeds("apt-get", "install", "-qq", "--no-install-recommends", HEADLESS, "fonts-liberation")
+    return usable(HEADLESS)
 
 
 def from_playwright() -> str | None:
@@ -53,7 +55,8 @@ def browser() -> str:
     wanted = f"Chrome or Chromium {OLDEST} or newer"
     if chosen := os.environ.get("ROOTDESK_TEST_BROWSER"):
         return usable(chosen) or sys.exit(f"Error: ROOTDESK_TEST_BROWSER ({chosen}) is not {wanted}.")
-    found = next(filter(None, map(usable, NAMES)), None) or from_debian() or from_playwright()
+    quickest = usable(HEADLESS) or (from_debian() if os.environ.get("ROOTDESK_TEST_EVERYTHING") else None)
+    found = quickest or next(filter(None, map(usable, NAMES)), None) or from_debian() or from_playwright()
     return found or sys.exit(f"Error: Could not install {wanted}. Name one in ROOTDESK_TEST_BROWSER.")
 
 

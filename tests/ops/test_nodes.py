@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect as open_socket
 
 from root_host.upkeep.backups import backup, restore
-from tests.harness.desktop import reference_pass, step
+from tests.harness.desktop import open_desktop, reference_pass, step
 from tests.harness.mcp import connect, token_for
 from tests.harness.postgres import Postgres
 from tests.harness.stack import Stack
@@ -30,13 +30,21 @@ def cluster(server, tmp_path_factory):
         yield stack
 
 
+@pytest.fixture(scope="module")
+def lasting_desktop(cluster, chromium):
+    desktop = open_desktop(chromium, cluster)
+    yield desktop
+    desktop.page.context.close()
+
+
 class Scene:
-    """A desktop connected to one node, `holder`, while `other` has never heard of it."""
+    """A desktop connected to one node, `holder`, and not to `other`."""
 
     def __init__(self, stack, desktop, exits):
         self.stack, self.desktop, self.exits = stack, desktop, exits
         self.token, self.subject = token_for(stack, desktop.account), secrets.token_hex(4)
         self.holder = until(lambda: len(holders := stack.socket_holders()) == 1 and holders[0])
+        desktop.connected()
         (self.other,) = set(stack.nodes["root"]) - {self.holder}
 
     def agent(self, node):
@@ -49,7 +57,7 @@ class Scene:
     def begin(self, agent):
         """The reference pass, as a call that is still waiting when the pick is on screen."""
         pool = self.exits.enter_context(ThreadPoolExecutor())
-        call = pool.submit(agent.run, reference_pass(self.subject), wait_seconds=25)
+        call = pool.submit(agent.run, reference_pass(self.subject), title=self.subject, wait_seconds=25)
         expect(self.desktop.app("Customers").get_by_role("button", name="Pick Ada Okafor")).to_be_visible()
         return call
 
@@ -63,17 +71,17 @@ class Scene:
         report = agent.ended(run)
         assert report["status"] == "passed", report
         assert report["steps"][-1]["receipt"]["proposer"] == "Test agent"
-        sql, operator = self.stack.sql, self.desktop.account.id
+        sql = self.stack.sql
         assert sql("cases", "SELECT count(*) FROM support_case WHERE subject = :s", s=self.subject) == [(1,)]
-        assert sql("root", "SELECT id FROM run WHERE operator = :id", id=operator) == [(run,)]
+        assert sql("root", "SELECT id FROM run WHERE title = :s", s=self.subject) == [(run,)]
 
 
 @pytest.fixture
-def scene(cluster, open_desktop):
+def scene(cluster, lasting_desktop):
     for child in cluster.children:
         cluster.revive(child)
     with ExitStack() as exits:
-        yield Scene(cluster, open_desktop(cluster), exits)
+        yield Scene(cluster, lasting_desktop, exits)
 
 
 def test_a_call_to_one_node_drives_a_desktop_on_the_other(scene):
@@ -137,6 +145,7 @@ def test_a_newer_desktop_on_the_other_node_takes_over(scene):
     with open_socket(address, origin=stack.origin, additional_headers=cookie, proxy=None):
         expect(scene.desktop.page.get_by_role("button", name="Use here")).to_be_visible()
         until(lambda: stack.socket_holders() == [scene.other])
+    scene.desktop.page.get_by_role("button", name="Use here").click()
 
 
 def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
@@ -145,6 +154,8 @@ def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
     address = f"http://localhost:{stack.children[scene.other].port}/sign-out"
     scene.desktop.page.request.post(address, headers={"Origin": stack.origin}, max_redirects=0)
     assert agent.ended(call.result()["workflow_id"])["error"]["code"] == "STOPPED_BY_USER"
+    scene.desktop.page.context.add_cookies([stack.cookie(scene.desktop.account)])
+    scene.desktop.open()
 
 
 def test_a_restore_takes_the_desk_from_a_node_that_remembers_more(scene, tmp_path):
