@@ -169,8 +169,9 @@ def test_of_two_processes_taking_the_same_step_one_is_stored(shop_on_each_databa
     with job.context() as one, job.context() as other:
         first, second = jobs.find(one, job.key), jobs.find(other, job.key)
         steps.advance(first)
-        with pytest.raises(Overtaken):
-            checking.sort(second)
+        for step in (checking.check, checking.sort):
+            with pytest.raises(Overtaken):
+                step(second)
     assert job.counts == {"new": 2}
 
 

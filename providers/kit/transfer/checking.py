@@ -14,7 +14,7 @@ from providers.kit.transfer import reports
 from providers.kit.transfer.amounts import marks_of
 from providers.kit.transfer.cells import Cell, in_a_sentence, text_of, word
 from providers.kit.transfer.dates import days_of
-from providers.kit.transfer.jobs import BATCH, Job
+from providers.kit.transfer.jobs import BATCH, Job, Overtaken
 from providers.kit.transfer.limits import MAX_PARTS
 from providers.kit.transfer.reading import OVERFLOW, Reader
 from providers.kit.transfer.sheets import Cells, Link
@@ -124,9 +124,12 @@ def _stored(job: Job, keys: Sequence[str]) -> dict[str, list[Any]]:
 def check(job: Job) -> None:
     state, link = job.state, job.sheet.link
     after = job.rows(
-        [ImportRow.id, ImportRow.line, ImportRow.key, ImportRow.draft], col(ImportRow.key) > state.after
+        [ImportRow.id, ImportRow.line, ImportRow.key, ImportRow.verdict, ImportRow.draft],
+        col(ImportRow.key) > state.after,
     )
     rows = job.execute(after.order_by(ImportRow.key, ImportRow.line).limit(BATCH)).all()
+    if any(row.verdict for row in rows):
+        raise Overtaken
     groups = {key: list(each) for key, each in groupby(rows, lambda row: row.key)}
     if len(rows) == BATCH and len(groups[rows[-1].key]) <= MAX_PARTS:
         # It may go on in the next batch.
