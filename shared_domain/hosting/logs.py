@@ -35,6 +35,8 @@ def _without_exception_text(_logger: object, _method: str, event: EventDict) -> 
         event["exception"] = "\n".join(
             f"{PurePath(*PurePath(frame.filename).parts[-3:])}:{frame.lineno} in {frame.name}"
             for frame in traceback.extract_tb(error.__traceback__)
+            # Its thirty frames are the same for every statement.
+            if "sqlalchemy" not in frame.filename
         )
         # asyncio repeats the text on the later lines of its message.
         event["event"] = event["event"].partition("\n")[0]

@@ -1,5 +1,6 @@
 """Alembic for a package that keeps its revisions in a `migrations` folder."""
 
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -73,13 +74,13 @@ def migrate(database: Database, *packages: str) -> None:
             upgrade(session.connection(), package)
 
 
-def revise(package: str, message: str) -> None:
+def revise(package: str, message: str, adjust: Callable[[Any, Any, list[Any]], None] | None = None) -> None:
     """Write a revision for what differs between the imported models and the revisions so far."""
     database = Database("sqlite://")
     with database.write(MIGRATIONS) as session:
         config = _config(package, session.connection())
         command.upgrade(config, "heads")
-        command.revision(config, message, autogenerate=True)
+        command.revision(config, message, autogenerate=True, process_revision_directives=adjust)
     database.engine.dispose()
 
 
