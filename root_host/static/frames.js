@@ -114,7 +114,8 @@ function becomeReady(id) {
  */
 export async function ready(id) {
   const state = frame(id);
-  load(id);
+  // A window that is being closed is still asked to take back its forms, and must stay closed.
+  if (!frameOf(id)) load(id);
   if (state.problem && !state.ready) reload(id);
   while (!state.ready) await state.loading.promise;
   return state;

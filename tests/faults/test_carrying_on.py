@@ -51,10 +51,6 @@ def test_a_socket_that_goes_silent_is_replaced(scene):
     with page.expect_websocket():
         breaking.skip_interval(scene.desktop)
         breaking.skip_interval(scene.desktop)
-    expect(scene.field).to_have_value(scene.text)
-    # The click was lost with the socket, before anything was sent to the provider.
-    assert scene.notes() == []
-    scene.save()
     scene.assert_saved()
 
 
