@@ -81,15 +81,24 @@ def test_roots_own_screens(desktop, check):
     check("sign-in", page)
 
 
-@pytest.mark.parametrize("label", ["Customers", "Catalog", "Cases"])
-def test_each_section_of_an_app_and_its_first_record(desktop, check, label):
-    app = desktop.show(label)
-    frame, tabs = desktop.frame(label), app.get_by_role("navigation").first.get_by_role("link")
-    for tab in tabs.all():
-        tab.click()
-        expect(tab).to_have_attribute("aria-current", "page")
-        check(tab.inner_text(), frame)
-        if (first := app.locator(".results a.item").first).count():
-            first.click()
-            expect(app.locator(".finder")).to_have_count(0)
-            check(f"one of {tab.inner_text()}", frame)
+def test_each_section_of_each_app_with_its_first_record_and_its_form(desktop, check):
+    for label in ("Customers", "Catalog", "Cases"):
+        app = desktop.show(label)
+        frame, tabs = desktop.frame(label), app.get_by_role("navigation").first.get_by_role("link")
+        for tab in tabs.all():
+            for part, way in (
+                ("list", None),
+                ("record", ".results a.item"),
+                ("form", ".finder [data-begin]"),
+            ):
+                tab.click()
+                expect(tab).to_have_attribute("aria-current", "page")
+                expect(app.locator("html[data-loading]")).to_have_count(0)
+                if way and not app.locator(way).count():
+                    continue
+                if way:
+                    app.locator(way).first.click()
+                    expect(app.locator(".finder")).to_have_count(0)
+                check(f"{label}, {tab.inner_text()}, {part}", frame)
+    desktop.show("Lab")
+    check("Lab", desktop.frame("Lab"))

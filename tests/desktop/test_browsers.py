@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.desktop.helpers import SEARCH, button, finish_pass, inspector
@@ -42,23 +41,22 @@ def test_registration_can_be_off_and_each_app_has_its_own_trial_token(own_deskto
     expect(button(desktop.page, "Browser tools off")).to_be_visible()
 
 
-@pytest.mark.parametrize("schema", ["object", "string"])
-def test_other_shapes_of_tool_give_the_same_fingerprint_and_still_show_drift(desktop, schema):
+def test_other_shapes_of_tool_give_the_same_fingerprint_and_still_show_drift(desktop):
     page, calls = desktop.page, []
 
     def fingerprint():
         return desktop.report(desktop.run(SEARCH)["workflow_id"], step="found")["steps"][0]["fingerprint"]
 
     usual = fingerprint()
-    page.evaluate(SCRIPTS["tool-interface"], schema)
+    page.evaluate(SCRIPTS["tool-interface"])
     page.on("request", lambda sent: sent.url.endswith("/app/call") and calls.append(sent))
-    assert fingerprint() == usual
-    assert (page.evaluate("executed"), len(calls)) == (1, 1)
-
-    prepared = desktop.result("prepare_workflow", steps=SEARCH)
-    page.evaluate("suffix = ' And more.'")
-    assert desktop.run(**prepared)["error"]["code"] == "TOOL_DRIFT"
-    assert len(calls) == 1
+    for runs, as_text in enumerate((False, True), 1):
+        page.evaluate("(asText) => Object.assign(faked, { asText, suffix: '' })", as_text)
+        assert fingerprint() == usual
+        prepared = desktop.result("prepare_workflow", steps=SEARCH)
+        page.evaluate("faked.suffix = ' And more.'")
+        assert desktop.run(**prepared)["error"]["code"] == "TOOL_DRIFT"
+        assert page.evaluate("faked.executed") == len(calls) == runs
 
 
 def test_a_provider_that_registers_its_tools_after_twelve_seconds(open_desktop, stack):

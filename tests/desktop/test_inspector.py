@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from shared_domain.manifest import DEMO_WORKSPACE
 from tests.desktop.helpers import SEARCH, button, cases_about, inspector, open_panel, palette
-from tests.harness.desktop import bind, reference_pass, step
+from tests.harness.desktop import bind, step
 
 
 def test_a_newcomer_tries_it_follows_it_and_keeps_it(desktop, open_desktop, stack):
@@ -46,7 +46,9 @@ def test_a_newcomer_tries_it_follows_it_and_keeps_it(desktop, open_desktop, stac
         in_full["receipt"]["edits"],
         in_full["fingerprint"],
     )
-    stranger = open_desktop(stack)
+    stranger = open_desktop(stack, stack.account(workspace=secrets.token_hex(4)))
+    expect(stranger.page.get_by_role("button", name="Start with your records")).to_be_visible()
+    expect(button(stranger.page, "Try it")).to_have_count(0)
     assert stranger.page.request.get(download.value.url).status == 404
     expect(open_panel(stranger, "run-details", id=run)).to_contain_text("no longer in your history")
 
@@ -77,33 +79,7 @@ def test_a_newcomer_tries_it_follows_it_and_keeps_it(desktop, open_desktop, stac
     assert desktop.errors == []
 
 
-def test_an_empty_workspace_says_what_to_do_first(open_desktop, stack):
-    desktop = open_desktop(stack, stack.account(workspace=secrets.token_hex(4)))
-    expect(button(desktop.page, "Try it")).to_have_count(0)
-    desktop.page.get_by_role("button", name="Start with your records").click()
-    expect(desktop.app("Customers").get_by_text("No customers yet")).to_be_visible()
-
-
-def test_a_wait_leads_to_its_window_and_stop_works_from_inside_a_frame(desktop):
-    page, panel = desktop.page, open_panel(desktop, "waiting")
-    run = desktop.start(reference_pass()[:2])
-    entry = panel.get_by_role("button", name="Pick one customer from 2 matches")
-    expect(entry).to_be_visible()
-    button(page, "Minimise Customers").click()
-    entry.click()
-    expect(page.locator("iframe[title=Customers]")).to_be_focused()
-    desktop.app("Customers").get_by_role("searchbox").focus()
-    page.keyboard.press("Control+.")
-    assert desktop.ended(run)["error"]["code"] == "STOPPED_BY_USER"
-    expect(panel).to_contain_text("Nothing is waiting for you")
-
-    run = desktop.start(reference_pass()[:2])
-    button(page, "Stop everything").click()
-    assert desktop.ended(run)["status"] == "stopped"
-    expect(button(page, "Stop everything")).to_be_hidden()
-
-
-def test_a_redraw_keeps_typing_and_a_hidden_inspector_draws_nothing(desktop):
+def test_a_redraw_keeps_typing_and_a_hidden_inspector_and_watch_pace_are_kept(desktop, stack):
     page, panel = desktop.page, inspector(desktop)
     desktop.run(SEARCH, title="Quince one")
     search = panel.get_by_role("searchbox")
@@ -114,10 +90,19 @@ def test_a_redraw_keeps_typing_and_a_hidden_inspector_draws_nothing(desktop):
     expect(search).to_have_value("quince")
 
     button(panel, "Hide the inspector").click()
+    button(page, "Inspector").click()
+    expect(search).to_have_value("quince")
+
+    watch = open_panel(desktop, "settings").get_by_label("Watch")
+    watch.check()
+    expect(watch).to_have_attribute("checked", "")
+    button(panel, "Hide the inspector").click()
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda text: sent.append(text)))
     desktop.reload()
-    desktop.run(SEARCH)
+    run = desktop.run(SEARCH)["workflow_id"]
+    evidence = page.request.get(f"{stack.origin}/runs/{run}/evidence.json").json()
+    assert evidence["steps"][0]["seconds"]["worked"] >= 1
     expect(panel).to_be_hidden()
     assert sent and not [text for text in sent if "draw-panel" in text]
 

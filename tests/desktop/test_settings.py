@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import Error, expect
 
-from tests.desktop.helpers import SEARCH, button, open_panel
+from tests.desktop.helpers import button, open_panel
 from tests.harness.desktop import reference_pass
 
 # Headless Chromium has no hidden tabs and nowhere to show a toast, so both are stood in for.
@@ -60,16 +60,6 @@ def test_notifications_are_opt_in_once_per_wait_and_only_while_hidden(open_deskt
     desktop.call("cancel_workflow", workflow_id=run)
     expect(page).to_have_title("Root")
     assert [is_open for _, is_open in toasts()] == [False, False]
-
-
-def test_watch_pace_slows_a_run_and_is_kept(desktop, stack):
-    watch = open_panel(desktop, "settings").get_by_label("Watch")
-    watch.check()
-    expect(watch).to_have_attribute("checked", "")
-    desktop.reload()
-    run = desktop.run(SEARCH)["workflow_id"]
-    evidence = desktop.page.request.get(f"{stack.origin}/runs/{run}/evidence.json").json()
-    assert evidence["steps"][0]["seconds"]["worked"] >= 1
 
 
 def test_the_profile_is_previewed_applied_locked_and_undone(open_desktop, stack):

@@ -3,7 +3,7 @@ from itertools import combinations
 
 from playwright.sync_api import expect
 
-from tests.desktop.helpers import button, cases_about, inspector, palette, type_draft
+from tests.desktop.helpers import button, cases_about, inspector, open_panel, palette, type_draft
 from tests.harness.desktop import Desktop, reference_pass
 
 APPS = ("Customers", "Catalog", "Cases")
@@ -117,14 +117,29 @@ def test_layout_places_and_drafts_survive_reload_and_use_here(desktop, stack):
     is_as_left(desktop, "After")
 
 
-def test_a_run_sits_beside_the_person_and_leaves_them_the_keyboard(desktop):
+def test_a_run_leaves_the_person_the_keyboard_and_stops_from_inside_a_frame(desktop):
+    page, panel = desktop.page, open_panel(desktop, "waiting")
     search = desktop.show("Cases").get_by_role("searchbox")
     search.click()
-    desktop.waiting(desktop.start(reference_pass()[:4]), "customers")
-    expect(desktop.window("Customers")).to_contain_text("Waiting for you")
-    desktop.page.keyboard.type("still here")
+    run = desktop.start(reference_pass()[:4])
+    entry = panel.get_by_role("button", name="Pick one customer from 2 matches")
+    expect(entry).to_be_visible()
+    page.keyboard.type("still here")
     expect(search).to_have_value("still here")
     assert not any(overlap(box(desktop, a), box(desktop, b)) for a, b in combinations(APPS, 2))
+
+    button(page, "Minimise Customers").click()
+    entry.click()
+    expect(page.locator("iframe[title=Customers]")).to_be_focused()
+    desktop.app("Customers").get_by_role("searchbox").focus()
+    page.keyboard.press("Control+.")
+    assert desktop.ended(run)["error"]["code"] == "STOPPED_BY_USER"
+    expect(panel).to_contain_text("Nothing is waiting for you")
+
+    run = desktop.start(reference_pass()[:2])
+    button(page, "Stop everything").click()
+    assert desktop.ended(run)["status"] == "stopped"
+    expect(button(page, "Stop everything")).to_be_hidden()
 
 
 def test_the_pass_by_keyboard_alone(desktop, stack):

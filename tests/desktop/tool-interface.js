@@ -1,16 +1,16 @@
 // Tools as Chrome 160 gives them: getters on a prototype, `source` for `window`, null for what is absent.
-// With "string", the schema is text, as before Chrome 154.
-(schema) => {
+// With `asText`, the schema is text, as before Chrome 154.
+{
   const context = document.modelContext;
   const [getTools, executeTool] = [context.getTools.bind(context), context.executeTool.bind(context)];
   const real = new WeakMap();
-  Object.assign(window, { executed: 0, suffix: "" });
+  const faked = (window.faked = { executed: 0, suffix: "", asText: false });
 
   class Tool {
     get name() { return real.get(this).name; }
     get title() { return real.get(this).title || null; }
-    get description() { return real.get(this).description + window.suffix; }
-    get inputSchema() { return schema === "string" ? JSON.stringify(real.get(this).inputSchema) : real.get(this).inputSchema; }
+    get description() { return real.get(this).description + faked.suffix; }
+    get inputSchema() { return faked.asText ? JSON.stringify(real.get(this).inputSchema) : real.get(this).inputSchema; }
     get outputSchema() { return null; }
     get annotations() { return real.get(this).annotations ?? null; }
     get origin() { return real.get(this).origin; }
@@ -23,7 +23,7 @@
     return wrapped;
   });
   context.executeTool = (tool, ...rest) => {
-    window.executed++;
+    faked.executed++;
     return executeTool(real.get(tool), ...rest);
   };
-};
+}
