@@ -15,7 +15,9 @@ from shared_domain.hosting.search import matching_ids, search_text
 from shared_domain.snapshots import Card, Picker, Snapshot
 
 PAGE_SIZE = 25
+# Counting every match would cost as much as reading the table, and a match of words costs most.
 MAX_COUNT = 1000
+MAX_COUNT_OF_WORDS = 200
 
 R = TypeVar("R", bound=Record)
 
@@ -144,9 +146,8 @@ class Entity(Generic[R]):
         ]
         page = max(row_id(criteria.get("page")), 1)
         skip = (page - 1) * size
-        # Counting every match of a common word would cost as much as reading the table.
-        most = max(MAX_COUNT - skip, size)
         query, workspace = criteria.get("query", "")[:200], context.person.workspace
+        most = max((MAX_COUNT_OF_WORDS if query else MAX_COUNT) - skip, size)
         ids = matching_ids(context.session, self.model, query, where, skip, most + 1, workspace)
         if not ids and page > 1:
             return self.find(context, criteria | {"page": "1"}, size)

@@ -69,8 +69,8 @@ def test_the_agent_gets_the_total_and_ten_rows_a_page(sam):
     assert "Book 00" in sam.go("/books?page=2")
 
 
-def test_counting_stops_at_a_thousand(sam):
+def test_counting_stops_but_paging_does_not(sam):
     shelve(sam, ["Same"] * 1002)
-    result = sam.run("search_books", query="sa")
-    assert (result.total, result.more) == (1000, True)
+    results = [sam.run("search_books", query=query) for query in ("", "sa")]
+    assert [(each.total, each.more) for each in results] == [(1000, True), (200, True)]
     assert "1,002 books" in sam.go("/books?page=41")
