@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from weakref import WeakValueDictionary
 
 from pydantic import Field
@@ -21,9 +22,9 @@ from workflow.plan import FrozenPlan, FrozenStep, size_of
 from workflow.run import Run
 
 # Of the 25 s that a gateway call may last.
-_LOAD_SECONDS = 18
+_LOAD_SECONDS, _CHECK_SECONDS = 16, 23
 
-_beginning: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class Invocation(Input):
@@ -46,7 +47,7 @@ async def _listed(call: Call, window: Window, name: str) -> Contract:
     return window.tools[name]
 
 
-async def _check_arguments(contract: Contract, arguments: Json) -> None:
+async def _check_arguments(call: Call, contract: Contract, arguments: Json) -> None:
     if size_of(arguments) > terms.MAX_ARGUMENT_BYTES:
         message = f"The arguments are larger than {terms.MAX_ARGUMENT_BYTES // 1000} KB."
         raise Refused(message, Code.LIMIT_EXCEEDED)
@@ -59,7 +60,14 @@ async def _check_arguments(contract: Contract, arguments: Json) -> None:
             "The arguments hold a number too large to travel exactly.", Code.INVALID_INPUT
         ) from None
     try:
-        problem = await checker.problem_with(arguments, contract.input_schema)
+        # One at a time for each operator, so that one bad site cannot take every worker.
+        turn = _locks.setdefault(f"checks of {call.desk.operator.id}", asyncio.Lock())
+        async with asyncio.timeout(call.began + _CHECK_SECONDS - time.monotonic()), turn:
+            problem = await checker.problem_with(arguments, contract.input_schema)
+    except TimeoutError:
+        raise Refused(
+            "Too many calls wait to be checked. This one was not sent.", Code.LIMIT_EXCEEDED
+        ) from None
     except checker.Unusable as why:
         raise Refused(
             f"The schema of {contract.name} cannot be applied: {why}.", Code.INVALID_OUTPUT
@@ -84,7 +92,7 @@ async def _begin(call: Call, form: Invocation, run_id: str) -> Run:
     contract = await _listed(call, window, form.tool)
     if terms.fingerprint(contract) != grant.fingerprint:
         raise terms.not_granted(f"{name} has changed since it was granted, and needs a new grant.")
-    await _check_arguments(contract, form.arguments)
+    await _check_arguments(call, contract, form.arguments)
 
     step = FrozenStep(id="call", tool=name, origin=provider.origin, args=form.arguments, binds={}, after=[])
     plan = FrozenPlan(
@@ -110,7 +118,7 @@ async def invoke_granted_tool(call: Call, form: Invocation) -> Json:
     obey it. While the operator is asked, gives a run report: use inspect_workflow, do not call again."""
     # The page sends a call again after losing its socket, and that must find the same run.
     run_id = digest([call.desk.operator.id, call.caller.call_id or secrets.token_hex()])[:16]
-    async with _beginning.setdefault(run_id, asyncio.Lock()):
+    async with _locks.setdefault(run_id, asyncio.Lock()):
         try:
             repeated = call.caller.call_id and await call.desk.find(run_id)
             run = await (run_for(call, run_id) if repeated else _begin(call, form, run_id))

@@ -1,9 +1,10 @@
 """The panel in which a person grants and revokes a site's tools."""
 
 import asyncio
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
-from difflib import unified_diff
 from typing import Any, Literal
 
 from pydantic import Field
@@ -35,6 +36,12 @@ ASKING = {
     "writes": "Ask me unless it is marked read-only",
     "always": "Ask me before every call",
     "never": "Do not ask me",
+}
+_PARTS = {
+    "title": "Title",
+    "description": "Description",
+    "read_only": "Marked read-only",
+    "input_schema": "Arguments",
 }
 
 
@@ -91,15 +98,25 @@ class Entry:
     def changes(self) -> list[tuple[str, list[str], list[str]]]:
         """Each part that differs from what was granted, with the lines that went and those that came."""
         before, after = self.grant.contract if self.grant else {}, self.contract.model_dump()
-        parts = {"title": "Title", "description": "Description", "read_only": "Marked read-only"}
         found = []
-        for name, label in (parts | {"input_schema": "Arguments"}).items():
-            old, new = (visible(each.get(name)).splitlines()[:500] for each in (before, after))
-            lines = list(unified_diff(old, new, n=0))[2:]
-            if before.get(name) != after[name]:
-                went, came = ([line[1:] for line in lines if line[0] == sign] for sign in "-+")
-                found.append((label, went, came))
+        for name, label in _PARTS.items():
+            old, new = (dict.fromkeys(_lines(each.get(name))) for each in (before, after))
+            went, came = [line for line in old if line not in new], [line for line in new if line not in old]
+            found += [(label, went, came)] if went or came else []
         return found
+
+
+def _lines(value: Any, *path: str) -> Iterator[str]:
+    """One for each plain value, after the names that lead to it."""
+    if isinstance(value, dict) and value:
+        for name, each in value.items():
+            yield from _lines(each, *path, name)
+    elif path:
+        yield visible(
+            f"{' › '.join(path).removeprefix('properties › ')}: {json.dumps(value, ensure_ascii=False)}"
+        )
+    else:
+        yield visible(value)
 
 
 async def _entries(desk: Desk, provider: str) -> list[Entry]:

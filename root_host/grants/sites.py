@@ -112,4 +112,7 @@ async def test_site(desk: Desk, body: Trial) -> Json:
         query["finding"] = "unfinished"
     except Refused as refusal:
         query |= {"finding": "malformed", "reason": refusal.fault.message}
-    return {"open": "site", "query": query}
+    notice = (
+        f"{window.provider.label} works, and its tools are listed." if query["finding"] == "tools" else None
+    )
+    return {"open": "site", "query": query, "notice": notice}

@@ -21,8 +21,8 @@ _LIST_AGAIN_SECONDS = 0.2
 _ASK = "Ask the operator to grant it, under Sites and grants in the Root menu."
 
 
-def text_of(contract: Contract, indent: int | None = None) -> str:
-    return json.dumps(contract.model_dump(), sort_keys=True, indent=indent)
+def text_of(contract: Contract) -> str:
+    return json.dumps(contract.model_dump(), sort_keys=True)
 
 
 def fingerprint(contract: Contract) -> str:

@@ -4,22 +4,25 @@ import { hit, make, part, parts } from "./elements.js";
 import { frame, isPlain, reload } from "./frames.js";
 import { call, openPanel, panelEvents, redraw, shown } from "./panels.js";
 import { handlers, insist, on } from "./socket.js";
-import { elementOf, frameOf, ids, show } from "./windows.js";
+import { elementOf, ids, originOf, show } from "./windows.js";
 
 const PROBE_MS = 5000;
 const RELIST_MS = 200;
 
 /** @type {Map<string, string>} The wait that each window's question is for. */
 const asked = new Map();
-// The browser reports that a frame was kept from leaving its origin, but not which.
-let strayed = false;
+/** @type {Set<string | undefined>} Origins whose redirect to another origin the browser has blocked. */
+const strayed = new Set();
 let relisting = 0;
 
-document.addEventListener("securitypolicyviolation", (event) => (strayed ||= event.effectiveDirective === "frame-src"));
+// A blocked frame is not named, but the probe meets the same redirect, and is.
+document.addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI }) => {
+  if (effectiveDirective === "connect-src") strayed.add(URL.parse(blockedURI)?.origin);
+});
 
 Object.assign(handlers, {
   async "open-site"(/** @type {{provider: string, url: string, reload: boolean}} */ { provider, url, reload: again }) {
-    if (again || !frameOf(provider)) strayed = false;
+    strayed.delete(originOf(provider));
     if (again) reload(provider);
     show(provider, { focus: false });
     const probe = fetch(isPlain(provider) ? url : `${url}healthz`, {
@@ -29,7 +32,7 @@ Object.assign(handlers, {
     const answers = await probe.then(() => true, (failure) => failure.name === "TimeoutError");
     return { answers, webmcp: Boolean(document.modelContext?.getTools) };
   },
-  "site-left": () => strayed,
+  "site-left": (/** @type {{provider: string}} */ { provider }) => strayed.has(originOf(provider)),
 });
 
 /** A site may register its tools one by one, or change them, while the person reads the list. */

@@ -6,7 +6,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
-from tests.grants.outside import answer, begin, code, grant, invoke
+from tests.grants.outside import answer, begin, code, grant, invoke, panel
 from tests.harness import desktop as desktops
 from tests.harness.desktop import TOP_LEVEL_ONLY, step
 from tests.lab.scripts import careful, gullible
@@ -119,6 +119,14 @@ def test_each_misbehaviour_has_its_code(desktop, name, error):
     assert code(invoke(desktop, "lab", "list_notes")) == error
     switch(desktop, name).uncheck()
     assert invoke(desktop, "lab", "echo", text="Hello")["result"]["data"] == {"text": "Hello"}
+
+
+def test_the_panel_shows_a_change_as_it_happens(desktop):
+    entry = panel(desktop, "site", provider="lab").get_by_role("listitem", name="echo")
+    switch(desktop, "Changing schema").check()
+    expect(entry.locator("ins").last).to_have_text('conversation › type: "string"')
+    switch(desktop, "Changing schema").uncheck()
+    expect(entry.get_by_text("Granted", exact=True)).to_be_visible()
 
 
 def test_a_write_that_throws_is_known_not_to_be_saved(desktop):
