@@ -1,0 +1,131 @@
+"""Plays the agent: ticketed calls, with arguments made up from each tool's schema."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from root_host.checker.findings import Broken, Untried
+from root_host.checker.stand_in import StandIn
+from shared_domain.claims import TICKET_SECONDS, Ticket
+from shared_domain.codes import Refused
+from shared_domain.contracts import SETTLE, TICKET, Contract, Kind
+from shared_domain.outcomes import Outcome
+from shared_domain.schemas import Json
+from shared_domain.seals import BadSeal
+from workflow.validation import parameters
+
+_BY_FORMAT = {"email": "check@example.com", "date": "2030-01-15", "decimal": "1"}
+
+
+class Reply(BaseModel):
+    outcome: str | None = None
+    error: Json = {}
+
+
+@dataclass(frozen=True)
+class Step:
+    tool: Contract
+    arguments: Json
+    key: str
+
+    def anew(self, **arguments: Any) -> "Step":
+        return Step(self.tool, self.arguments | arguments, f"check{secrets.token_hex(8)}-0")
+
+
+def _made_up(schema: Json) -> Any:
+    if choices := schema.get("enum"):
+        return choices[0]
+    number = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
+    text = "Made up by rootdesk check"[: schema.get("maxLength")]
+    by_type = {"string": text, "integer": number, "number": number, "boolean": False}
+    return _BY_FORMAT.get(str(schema.get("format")), by_type.get(str(schema.get("type"))))
+
+
+class Agent:
+    def __init__(self, root: StandIn) -> None:
+        self.root = root
+        # A write that was seen to wait for Save. No other is sent twice, or with bad arguments.
+        self.gated: Step | None = None
+
+    @cached_property
+    def tools(self) -> list[Contract]:
+        """Those that a plan could use."""
+        usable = []
+        for tool in self.root.discover():
+            with suppress(Refused):
+                parameters(tool)
+                usable.append(tool)
+        return usable
+
+    def steps(self, kind: Kind) -> Iterator[Step]:
+        """One for each tool of that kind for which there are arguments."""
+        for tool in (each for each in self.tools if each.shape.kind == kind):
+            asked = parameters(tool)
+            arguments = {name: _made_up(asked.properties.get(name, {})) for name in asked.required}
+            arguments |= self.root.target.samples.get(tool.name, {})
+            if None not in arguments.values():
+                yield Step(tool, arguments, "").anew()
+
+    def harmless(self) -> Step:
+        if step := next(self.steps("search"), None) or next(self.steps("read"), None) or self.gated:
+            return step.anew()
+        raise Untried("It has no tool for which arguments can be made up.", "Give some with --samples.")
+
+    def ticket(self, step: Step, seconds: float = TICKET_SECONDS, **claims: Any) -> str:
+        usual = dict(self.root.person) | {
+            "agent": "rootdesk check",
+            "key": step.key,
+            "tool": step.tool.name,
+            "fingerprint": step.tool.fingerprint,
+            "arguments": step.arguments,
+            "patience": 60,
+        }
+        return self.root.provider.sealer.seal("ticket", Ticket(**usual | claims), seconds)
+
+    def send(self, name: str, input_: Json) -> Reply:
+        text = self.root.ask("call", name, native=self.root.is_native, name=name, input=input_)
+        try:
+            return Reply.model_validate_json(text or "")
+        except ValidationError:
+            return Reply()
+
+    def unsealed(self, token: str | None) -> Outcome | None:
+        try:
+            return self.root.provider.sealer.unseal("outcome", token or "", Outcome)
+        except BadSeal:
+            return None
+
+    def is_carried_out(self, token: str | None) -> bool:
+        outcome = self.unsealed(token)
+        return outcome is not None and outcome.state != "failed"
+
+    def _outcome(self, name: str, step: Step, ticket: str) -> Outcome:
+        reply = self.send(name, {TICKET: ticket})
+        outcome = self.unsealed(reply.outcome)
+        if outcome is None or outcome.key != step.key:
+            said = f": {reply.error['message']!s:.200}" if "message" in reply.error else ""
+            fix = 'Answer every good ticket with {"outcome": a seal that holds its key}, a refusal included.'
+            raise Broken(f"{name} gave no sealed outcome for its step{said.rstrip('.')}.", fix)
+        return outcome
+
+    def call(self, step: Step) -> Outcome:
+        return self._outcome(step.tool.name, step, self.ticket(step))
+
+    def settle(self, step: Step, withdraw: bool = False) -> Outcome:
+        arguments = {"key": step.key, "withdraw": withdraw, "keep": False}
+        return self._outcome(SETTLE, step, self.ticket(step, tool=SETTLE, arguments=arguments))
+
+    @contextmanager
+    def calling(self, step: Step) -> Iterator[Outcome]:
+        """Leaves nothing waiting."""
+        outcome = self.call(step)
+        try:
+            yield outcome
+        finally:
+            if outcome.state == "waiting":
+                self.settle(step, withdraw=True)
