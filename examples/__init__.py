@@ -1,0 +1,1 @@
+"""Providers that show how an app with its own web framework joins the desktop."""
