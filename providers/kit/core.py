@@ -35,7 +35,7 @@ RUNTIME = {
 Draw = Callable[..., str]
 
 
-class _Token(BaseModel):
+class Token(BaseModel):
     token: str
 
 
@@ -73,7 +73,7 @@ class Core:
 
     def _launch(self, body: bytes) -> str:
         try:
-            return self._service.launch(_Token.model_validate_json(body).token)
+            return self._service.launch(Token.model_validate_json(body).token)
         except ValidationError as error:
             raise Refused(explain(error), Code.INVALID_INPUT) from None
 
