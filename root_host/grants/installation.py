@@ -34,11 +34,15 @@ def checked_label(text: str, taken: list[str]) -> str:
     return label
 
 
-def add(database: Database, id_: str, address: str, label: str, icon: str, tint: str) -> AddedProvider:
+def check_id(id_: str) -> None:
     if not _ID.fullmatch(id_):
         raise Refused("An id is up to 32 lower-case letters, digits and underscores, a letter first.")
     if id_ in _RESERVED:
         raise Refused(f"The id {id_} is reserved. Choose another.")
+
+
+def add(database: Database, id_: str, address: str, label: str, icon: str, tint: str) -> AddedProvider:
+    check_id(id_)
     origin, path = addresses.split(address)
     if path != "/":
         raise Refused(f"A provider has a whole origin. Give {origin}, with no path.")
