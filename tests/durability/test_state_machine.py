@@ -74,7 +74,7 @@ class Desk(RuleBasedStateMachine):
     @precondition(lambda self: self.world.network)
     @rule(
         index=INDEX,
-        fate=st.sampled_from(["arrives", "arrives", "repeats", "lost", "late", "busy"]),
+        fate=st.sampled_from(["arrives", "arrives", "repeats", "lost", "late", "busy", "overtaken"]),
         life=LIFE,
     )
     def carry(self, index, fate, life):
@@ -82,7 +82,10 @@ class Desk(RuleBasedStateMachine):
         message = nth(world.network, index)
         if fate not in ("repeats", "late"):
             world.network.remove(message)
-        if fate in ("arrives", "repeats"):
+        if fate == "overtaken":
+            self._cancel(world.runs[message.request.step.run.id])
+            world.drain()
+        if fate in ("arrives", "repeats", "overtaken"):
             with world.provider_dying(life):
                 world.deliver(message)
         elif message.engine is world.engine and fate == "busy":
@@ -201,7 +204,9 @@ class Desk(RuleBasedStateMachine):
         steps = [step for run in self.world.runs.values() for step in run.steps.values()]
         assert max(Counter(step.provider for step in steps if step.holds_window).values(), default=0) <= 1
         for provider in APPS:
-            assert sum(is_write for _, is_write in self.world.operations(provider, "waiting")) <= 1
+            forms = [key for key, is_write in self.world.operations(provider, "waiting") if is_write]
+            assert len(forms) <= 1
+            assert set(forms) <= {step.key for step in steps if step.progress.unsettled}
 
     def teardown(self):
         """With the faults over and nobody answering, everything ends, and ends truly."""
