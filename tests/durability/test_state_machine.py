@@ -30,8 +30,8 @@ INDEX = st.integers(0, 7)
 LONG = 10_000
 LIFE = st.sampled_from([LONG] * 24 + list(range(24)))
 # What follows an event, or else runs would seldom get far.
-STORM, NETWORK, OPERATOR, APPROVER = range(4)
-CALM = st.sampled_from([NETWORK, STORM, STORM, NETWORK, OPERATOR, APPROVER])
+STORM, OVERTAKING, NETWORK, OPERATOR, APPROVER = range(5)
+CALM = st.sampled_from([NETWORK, STORM, STORM, NETWORK, OPERATOR, APPROVER, OVERTAKING])
 DAY = 86400
 
 
@@ -49,6 +49,8 @@ class Desk(RuleBasedStateMachine):
     def then(self, calm):
         world = self.world
         world.pump()
+        if calm == OVERTAKING and world.network:
+            self.carry(0, "overtaken", LONG)
         if calm >= OPERATOR:
             world.engine.controlled = set()
             world.engine.connect(world.now)
