@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from root_host.agents import commands as tokens
+from root_host.checker import commands as checker
 from root_host.grants import commands as providers
 from root_host.launcher.commands import DataDir, installation, plain_errors
+from root_host.starter import commands as starter
 from root_host.teams import commands as teams
 from root_host.upkeep import commands as upkeep
 
@@ -66,3 +68,6 @@ app.command()(teams.reset_password)
 app.command()(upkeep.backup)
 app.command()(upkeep.restore)
 app.command()(upkeep.provision)
+app.command()(starter.new)
+app.add_typer(starter.dev, name="dev")
+app.command()(checker.check)

@@ -98,9 +98,9 @@ def _drop_demo(connection: Connection) -> None:
 
 def _replace_journal(source: Connection, target: Connection) -> int:
     """Under epochs that no running node holds, or it would write what it remembers over what was restored."""
-    highest = target.scalar(select(func.max(_DESKTOPS.c.epoch))) or 0
+    highest = max(each.scalar(select(func.max(_DESKTOPS.c.epoch))) or 0 for each in (source, target))
     rows = replace_rows(source, target)
-    target.execute(update(_DESKTOPS).values(epoch=_DESKTOPS.c.epoch + highest + 1000))
+    target.execute(update(_DESKTOPS).values(epoch=highest + 1))
     return rows
 
 

@@ -28,7 +28,9 @@ _POSTGRES_DEFAULTS = {
 }
 _POSTGRES_SESSION = (
     f"SET lock_timeout = '{LOCK_SECONDS}s'; SET timezone = 'UTC'; SET tcp_keepalives_idle = 5; "
-    "SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3; SET tcp_user_timeout = 11000"
+    "SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3; SET tcp_user_timeout = 11000; "
+    # A common word and a rare one need different plans, and the wrong one reads the whole table.
+    "SET plan_cache_mode = force_custom_plan"
 )
 
 # Alembic can only alter a constraint that has a name.
