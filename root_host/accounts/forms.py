@@ -5,7 +5,8 @@ from typing import Annotated
 from zoneinfo import available_timezones
 
 from babel.numbers import is_currency
-from pydantic import AfterValidator, BaseModel, EmailStr
+from email_validator import EmailNotValidError, validate_email
+from pydantic import AfterValidator, BaseModel
 from pydantic_core import PydanticCustomError
 from starlette.requests import Request
 
@@ -29,6 +30,21 @@ def _name(text: str) -> str:
     return name
 
 
+def canonical_email(text: str) -> str | None:
+    """In ASCII, as some browsers send an accented domain. Root sends no mail, so a test domain will do."""
+    try:
+        found = validate_email(text.strip()[:300], check_deliverability=False, test_environment=True)
+    except EmailNotValidError:
+        return None
+    return found.ascii_email and found.ascii_email.lower()
+
+
+def _email(text: str) -> str:
+    if not (email := canonical_email(text)):
+        raise _wrong("Write an address such as name@example.com, with no accents before the @")
+    return email
+
+
 def _password(text: str) -> str:
     if not MIN_PASSWORD <= len(text) <= MAX_PASSWORD:
         raise _wrong(f"Use {MIN_PASSWORD} to {MAX_PASSWORD} characters")
@@ -49,7 +65,7 @@ def _currency(text: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_name)]
-Email = Annotated[EmailStr, AfterValidator(str.lower)]
+Email = Annotated[str, AfterValidator(_email)]
 
 
 class NewPassword(BaseModel):

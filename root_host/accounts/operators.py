@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, select
 
+from root_host.accounts.forms import canonical_email
 from root_host.accounts.tables import Account, Workspace
 from shared_domain.claims import Addressed
 
@@ -27,7 +28,7 @@ class Operator:
 
 
 def by_email(session: Session, email: str) -> Account | None:
-    return session.exec(select(Account).where(Account.email == email.strip().lower())).first()
+    return session.exec(select(Account).where(Account.email == canonical_email(email))).first()
 
 
 def operator_of(account: Account, workspace: Workspace, locale: str = "en", sign_in: str = "") -> Operator:

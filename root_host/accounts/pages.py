@@ -1,5 +1,7 @@
 """The pages for creating the owner, signing in and signing out."""
 
+from threading import BoundedSemaphore
+
 from sqlmodel import Session
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -13,6 +15,10 @@ from root_host.hub import Hub, hub_of, page
 from root_host.links import Blank, has_owner
 from shared_domain.codes import Code, Refused
 from shared_domain.manifest import DEMO_WORKSPACE
+
+MAX_SIGNING_IN = 16
+# Hashes take turns, so a flood of guesses would otherwise hold every thread that serves a page.
+_at_the_door = BoundedSemaphore(MAX_SIGNING_IN)
 
 
 class Owner(NewPassword, WorkspaceForm):
@@ -44,7 +50,14 @@ async def enter_demo(request: Request) -> Response:
 
 
 def by_password(hub: Hub, typed: dict[str, str]) -> str:
-    account = passwords.verified(hub.database, typed.get("email", ""), typed.get("password", ""), "sign-in")
+    if not _at_the_door.acquire(blocking=False):
+        raise Refused("Too many people are signing in at once. Try again in a moment.", Code.LIMIT_EXCEEDED)
+    try:
+        account = passwords.verified(
+            hub.database, typed.get("email", ""), typed.get("password", ""), "sign-in"
+        )
+    finally:
+        _at_the_door.release()
     if not account or (account.workspace == DEMO_WORKSPACE and not hub.common.demo):
         raise Refused("The email or password is wrong.", Code.AUTH_REQUIRED)
     return account.id

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from pwdlib import PasswordHash
 from sqlmodel import col, delete, func, select
 
-from root_host.accounts.forms import MAX_PASSWORD
+from root_host.accounts.forms import MAX_PASSWORD, canonical_email
 from root_host.accounts.operators import by_email
 from root_host.accounts.tables import Account, Attempt, now
 from shared_domain.codes import Code, Refused
@@ -51,10 +51,9 @@ def _count(database: Database, subject: str) -> None:
 
 def verified(database: Database, email: str, password: str, purpose: str) -> Account | None:
     """Each purpose has its own count, so that a stranger at the sign-in page cannot block approvals."""
-    email = email.strip().lower()
-    if not email.isprintable() or len(password) > MAX_PASSWORD:
+    if not (address := canonical_email(email)) or len(password) > MAX_PASSWORD:
         return None
-    subject = hashlib.sha256(f"{purpose} {email}".encode()).hexdigest()
+    subject = hashlib.sha256(f"{purpose} {address}".encode()).hexdigest()
     _count(database, subject)
     with database.read() as session:
         account = by_email(session, email)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from root_host.accounts import challenges, forms, passwords, sign_ins
+from root_host.accounts import challenges, forms, pages, passwords, sign_ins
 from root_host.teams import access, account_panel, credentials, invitations, reviews
 from root_host.teams.tables import INVITATION_LIFETIME
 from shared_domain.roles import PERMISSIONS, ROLES, allows
@@ -27,6 +27,7 @@ def test_the_limits():
         f"sign-in lasts {sign_ins.LIFETIME.days} days",
         f"{forms.MIN_PASSWORD} to {forms.MAX_PASSWORD} characters",
         f"After {passwords.MAX_ATTEMPTS} wrong ones in {passwords.WINDOW_MINUTES} minutes",
+        f"at most {pages.MAX_SIGNING_IN} sign-ins",
         f"up to {account_panel.MAX_PASSKEYS}.",
         f"within {challenges.SECONDS // 60} minutes",
         f"unused for {access.STALE_AFTER.days} days",

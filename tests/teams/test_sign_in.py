@@ -2,14 +2,17 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Barrier, Event
+from types import SimpleNamespace
 
 import pytest
 from sqlmodel import select
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from root_host.accounts import passwords, sign_ins
+from root_host.accounts import pages, passwords, sign_ins
 from root_host.accounts.tables import Attempt, SignIn, now
-from tests.teams.people import browser, cookie_of, is_signed_in, open_socket, text_of
+from shared_domain.codes import Refused
+from tests.teams.people import NEW_PASSWORD, browser, cookie_of, is_signed_in, open_socket, text_of
 
 
 def sign_in(web, email, password, query=""):
@@ -26,7 +29,7 @@ def test_a_password_signs_in_however_the_email_is_typed(stack, stranger):
     assert not stack.sql("root", "SELECT id FROM sign_in WHERE id = :secret", secret=secret)
 
 
-@pytest.mark.parametrize("typed", ["nobody@example.com", "", "a\0b", "é" * 5000])
+@pytest.mark.parametrize("typed", ["nobody@example.com", "", "a\0b", pytest.param("é" * 5000, id="long")])
 def test_an_unknown_address_reads_as_a_wrong_password(stack, stranger, typed):
     reply = sign_in(stranger, typed, stack.password)
     assert (reply.status_code, "set-cookie" in reply.headers) == (401, False)
@@ -109,6 +112,31 @@ def test_every_app_answers_only_to_its_own_host_and_allows_no_inline_script(stac
         assert "frame-ancestors 'none'" in policy
         assert "unsafe" not in policy
         assert reply.headers["cache-control"] == "no-store"
+
+
+def test_an_accented_domain_signs_in_however_the_browser_sends_it(stack, admin, stranger, email):
+    name = email.partition("@")[0]
+    stranger.post(admin.invite(f"{name}@Bücher.test"), data={"name": "Kai", "password": NEW_PASSWORD})
+    for domain in ("bücher.test", "xn--bcher-kva.test"):
+        assert sign_in(stranger, f"{name}@{domain}", NEW_PASSWORD).status_code == 303
+
+
+def test_a_flood_of_sign_ins_is_refused_rather_than_queued(monkeypatch):
+    inside, release = Barrier(pages.MAX_SIGNING_IN + 1), Event()
+
+    def slowly_wrong(*_):
+        inside.wait(30)
+        release.wait(30)
+
+    monkeypatch.setattr(passwords, "verified", slowly_wrong)
+    hub = SimpleNamespace(database=None)
+    with ThreadPoolExecutor(pages.MAX_SIGNING_IN) as pool:
+        waiting = [pool.submit(pages.by_password, hub, {}) for _ in range(pages.MAX_SIGNING_IN)]
+        inside.wait(30)
+        with pytest.raises(Refused, match="at once"):
+            pages.by_password(hub, {})
+        release.set()
+    assert {str(each.exception()) for each in waiting} == {"The email or password is wrong."}
 
 
 def test_accents_match_however_a_keyboard_composes_them(stack):
