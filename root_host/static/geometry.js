@@ -6,7 +6,7 @@
 // In pixels, gutter included. windows.css holds the same minimum.
 const MIN_WIDTH = 308;
 const MIN_HEIGHT = 188;
-const USABLE_WIDTH = 348;
+const USABLE_WIDTH = 316;
 const ROOMY_WIDTH = 480;
 const SNAP_MARGIN = 10;
 const EPSILON = 0.002;

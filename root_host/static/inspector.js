@@ -9,7 +9,7 @@ import { hit, part } from "./elements.js";
 import { frameEvents } from "./frames.js";
 import { registered } from "./gateway.js";
 import { CHORD } from "./keys.js";
-import { call, closePanel, covers, openPanel, panelEvents, redraw, shown } from "./panels.js";
+import { call, closePanel, covers, crowds, openPanel, panelEvents, redraw, shown } from "./panels.js";
 import { transportOf } from "./relay.js";
 import { ask, on, tell } from "./socket.js";
 
@@ -22,7 +22,7 @@ let known;
 
 function toggle() {
   const opening = Boolean(inspector.hidden);
-  if (!covers.matches) tell("prefer", { inspector: opening });
+  if (!crowds.matches) tell("prefer", { inspector: opening });
   if (opening) return openPanel(shown.name, shown.query);
   if (inspector.contains(document.activeElement)) button.focus();
   return closePanel();
@@ -39,8 +39,7 @@ async function showMode() {
 const follow = () => inspector.querySelector("[data-live]") && redraw();
 
 on("welcome", (welcome) => {
-  // On a middling screen the windows need the room more, until the person asks.
-  if (!known && inspector.hidden && welcome.preferences.inspector && innerWidth > 1100) openPanel("activity", {}, { focus: false });
+  if (!known && inspector.hidden && welcome.preferences.inspector && !crowds.matches) openPanel("activity", {}, { focus: false });
   known = welcome;
   showMode();
 });

@@ -14,7 +14,8 @@ const expanded = () => titles.find((title) => title.ariaExpanded === "true");
  * @param {number | null} start
  */
 function open(title, start) {
-  openMenu(menu, title, commands().filter((command) => command.menu === title.dataset.menu), start);
+  const listed = commands().filter((command) => command.menu === title.dataset.menu);
+  openMenu(menu, title, listed.sort((a, b) => Number(a.group === "account") - Number(b.group === "account")), start);
 }
 
 /**

@@ -7,7 +7,7 @@
 //   data-query            a form whose fields are the panel's query
 //   data-copy="text"      copies it
 //
-// A reply may hold `dialog` and `title`, `notice`, or `open` and `query`; `started` says that a run began.
+// A reply may hold `dialog` and `title`, `notice`, or `open` and `query`; `started` says that a run needs the windows.
 // `panelEvents` carries "moved" and "drawn"; a called element gets "answered", with the reply as `detail`.
 
 import { proven } from "./approve.js";
@@ -25,6 +25,8 @@ const body = part("#panel");
 
 /** Whether the inspector lies over the windows rather than beside them. */
 export const covers = matchMedia("(max-width: 940px)");
+/** Whether it leaves too little room for a run's windows to stand side by side. */
+export const crowds = matchMedia("(width < 1280px)");
 export const panelEvents = new EventTarget();
 /** @type {{name: string, query: Record<string, string>}} */
 export let shown = { name: "activity", query: {} };
@@ -136,7 +138,7 @@ export async function call(element, values = {}) {
     if (auto === undefined) form?.reset();
     element.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: reply }));
     element.closest("dialog")?.close();
-    if (reply?.started && covers.matches) closePanel(reply.open, reply.query);
+    if (reply?.started && crowds.matches) closePanel(reply.open, reply.query);
     else await (reply?.open ? openPanel(reply.open, reply.query) : draw());
     if (reply?.dialog) modal(reply.title, reply.dialog);
     if (reply?.notice) say(reply.notice);

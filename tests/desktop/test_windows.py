@@ -91,7 +91,7 @@ def test_a_draft_outlasts_every_move_and_closing_asks_first(desktop):
 
 def test_layout_places_and_drafts_survive_reload_and_use_here(desktop, stack):
     page = desktop.page
-    palette(desktop, "silent mouse", "Silent Mouse")
+    palette(desktop, "silent mouse", "Silent Mouse MOUS-")
     expect(desktop.app("Catalog").get_by_role("heading", name="Silent Mouse")).to_be_visible()
     palette(desktop, "snap right", "Snap right")
     palette(desktop, "unpin cases", "Unpin Cases")

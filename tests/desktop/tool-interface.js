@@ -1,6 +1,6 @@
 // Tools as Chrome 160 gives them: getters on a prototype, `source` for `window`, null for what is absent.
 // With `asText`, the schema is text, as before Chrome 154.
-{
+() => {
   const context = document.modelContext;
   const [getTools, executeTool] = [context.getTools.bind(context), context.executeTool.bind(context)];
   const real = new WeakMap();
@@ -26,4 +26,4 @@
     faked.executed++;
     return executeTool(real.get(tool), ...rest);
   };
-}
+};
