@@ -284,7 +284,9 @@ class Engine:
             # An optional record that is absent has nothing to read again.
             step.progress.result = Result()
             return self._finish(step, None, now)
-        self.nudge(step.provider, now)
+        for earlier in self.withdrawing:
+            if earlier.provider == step.provider:
+                self._contacts[earlier].nudge(now)
         self._contacts[step] = Contact(now + self.pace, now + self.pace + self.answer_seconds, arguments)
         return None
 

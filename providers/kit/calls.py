@@ -129,8 +129,8 @@ def _standing(context: Context, operation: Operation) -> Answer:
 
 def _settle(context: Context, ticket: Ticket, showing: str | None) -> Answer:
     operation = operations.find(context, ticket.key)
-    # What has ended never changes, so telling it needs no lock.
-    if not operation or operation.is_awaited:
+    # Only to tell how it stands needs no lock.
+    if not operation or ticket.arguments.get("withdraw") or operations.is_overdue(context, operation):
         operation = operations.take(context, ticket.key)
     # Root settles only what it has sent, so an unknown key is a call that may yet arrive.
     unknown = operation is None

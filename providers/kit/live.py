@@ -8,7 +8,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -53,7 +53,7 @@ class Watcher:
 
     async def _poll(self) -> None:
         while listeners := dict(self._listeners):
-            with suppress(DBAPIError):
+            with suppress(SQLAlchemyError):
                 beats = await run_in_threadpool(self._beats, {each.workspace for each in listeners.values()})
                 for socket, listener in listeners.items():
                     if (beat := beats.get(listener.workspace, 0)) != listener.beat:

@@ -108,11 +108,15 @@ def find(context: Context, key: str) -> Operation | None:
     return operation
 
 
+def is_overdue(context: Context, operation: Operation) -> bool:
+    return operation.is_awaited and operation.expires_at is not None and operation.expires_at <= context.now
+
+
 def take(context: Context, key: str) -> Operation | None:
     """Lock, then find the operation as it stands on the database's clock."""
     context.lock()
     operation = find(context, key)
-    if operation and operation.is_awaited and operation.expires_at and operation.expires_at <= context.now:
+    if operation and is_overdue(context, operation):
         expire(context, operation)
     return operation
 

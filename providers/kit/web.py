@@ -3,9 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
-from urllib.parse import urlsplit
 
-from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -13,6 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
+from providers.kit.core import Token, cookie_header, cookie_name
 from providers.kit.live import Watcher
 from providers.kit.provider import Provider
 from providers.kit.requests import handle
@@ -25,10 +24,6 @@ from shared_domain.hosting.settings import Common, Hosted
 from shared_domain.hosting.web import application, body_of, content_policy
 
 
-class _Token(BaseModel):
-    token: str
-
-
 def service_of(request: Request) -> Service:
     service: Service = request.app.state.service
     return service
@@ -39,14 +34,11 @@ def visitor_of(request: Request) -> Launch:
 
 
 def _with_cookie(request: Request, value: str, seconds: int) -> Response:
-    # Starlette can mark a cookie Partitioned only on Python 3.14.
-    flags = "Path=/; Secure; HttpOnly; SameSite=None; Partitioned"
-    cookie = f"{request.app.state.cookie}={value}; Max-Age={seconds}; {flags}"
-    return JSONResponse({}, headers={"Set-Cookie": cookie})
+    return JSONResponse({}, headers=cookie_header(request.app.state.cookie, value, seconds))
 
 
 async def _launch(request: Request) -> Response:
-    token = (await body_of(request, _Token)).token
+    token = (await body_of(request, Token)).token
     return _with_cookie(request, await run_in_threadpool(service_of(request).launch, token), VISIT_SECONDS)
 
 
@@ -100,6 +92,5 @@ def application_for(app: Provider) -> Starlette:
     ]
     served = application(settings, routes, [app.package, "providers.kit"], lambda: headers, lifespan)
     served.state.service, served.state.common = service, common
-    # Cookies ignore ports, so two installations on one host would overwrite each other's.
-    served.state.cookie = f"__Host-visit-{urlsplit(settings.origin).port or ''}".rstrip("-")
+    served.state.cookie = cookie_name(settings.origin)
     return served

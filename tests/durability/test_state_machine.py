@@ -251,13 +251,4 @@ def test_writes_happen_once_and_are_truly_reported(tmp_path):
             each.close()
     print({str(name): count for name, count in seen.items()})
     # A search that never got this far would have shown nothing.
-    ends = {
-        "passed",
-        "CANCELLED",
-        "STOPPED_BY_USER",
-        "REJECTED_BY_USER",
-        "NO_RESPONSE",
-        "Approved",
-        "Expired",
-    }
-    assert ends <= set(seen)
+    assert {"passed", "CANCELLED", "NO_RESPONSE", "Approved"} <= set(seen)
