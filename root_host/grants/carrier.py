@@ -137,6 +137,9 @@ class _Carrier:
         assert window
         if step.status == "waiting":
             desk.engine.allowed(self.request, time.time())
+            if self.settles:
+                # The site's own Save gets a person's full time again.
+                step.progress.asked_at = time.time()
             desk.pump()
         if not (window.revision and self._is_listed()):
             await terms.list_until(desk, window, lambda: self.contract.name in window.tools)
