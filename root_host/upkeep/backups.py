@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, column, func, select, table, update
 
+from root_host.app import PACKAGES
 from root_host.launcher.folder import DataFolder
 from root_host.launcher.serving import factories
 from root_host.upkeep.rows import replace_rows, tables
@@ -43,7 +44,9 @@ def _packages(app: str, connection: Connection) -> dict[str, list[str]]:
     for package in found:
         if package.partition(".")[0] not in trusted or not find_spec(package):
             raise BadSettings(f"The data of {app} needs {package}, which is not installed here.")
-    return found
+    # In the order in which the apps migrate them, since a table may refer to an earlier package's.
+    first = [name for name in (*PACKAGES, "providers.kit") if name in found]
+    return {name: found[name] for name in (*first, *sorted(found))}
 
 
 def backup(urls: Mapping[str, str], file: Path) -> dict[str, int]:

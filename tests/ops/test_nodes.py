@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect as open_socket
 
 from root_host.upkeep.backups import backup, restore
+from root_host.upkeep.rows import tables
+from shared_domain.hosting.database import opened
 from tests.harness.desktop import open_desktop, reference_pass, step
 from tests.harness.mcp import connect, token_for
 from tests.harness.postgres import Postgres
@@ -156,6 +158,33 @@ def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
     assert agent.ended(call.result()["workflow_id"])["error"]["code"] == "STOPPED_BY_USER"
     scene.desktop.page.context.add_cookies([stack.cookie(scene.desktop.account)])
     scene.desktop.open()
+
+
+def test_roots_own_rows_go_to_sqlite_and_back_unchanged(scene, server, tmp_path):
+    def contents(url):
+        with opened(url) as database, database.engine.connect() as connection:
+            # A restore raises the epochs, and the open desktop goes on saving its layout.
+            kept = [each for each in tables(connection) if each.name != "desktop"]
+            return {each.name: sorted(map(repr, connection.execute(each.select()))) for each in kept}
+
+    scene.agent(scene.holder).run([step("s", "customers.search_customers", query="zoë")])
+    urls = [
+        scene.stack.settings["ROOTDESK_ROOT_DATABASE_URL"],
+        f"sqlite:///{tmp_path}/root",
+        server.new_url(),
+    ]
+
+    def saved_at_rest(attempt):
+        before = contents(urls[0])
+        backup({"root": urls[0]}, tmp_path / f"{attempt}.zip")
+        return contents(urls[0]) == before and (before, tmp_path / f"{attempt}.zip")
+
+    before, file = until(lambda: saved_at_rest(secrets.token_hex(4)))
+    restore({"root": urls[1]}, file)
+    backup({"root": urls[1]}, tmp_path / "sqlite.zip")
+    restore({"root": urls[2]}, tmp_path / "sqlite.zip")
+    assert contents(urls[2]) == before
+    assert all(before[name] for name in ("account", "run", "step", "agent_token"))
 
 
 def test_a_restore_takes_the_desk_from_a_node_that_remembers_more(scene, tmp_path):
