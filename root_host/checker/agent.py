@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +14,15 @@ from root_host.checker.findings import Broken, Untried
 from root_host.checker.stand_in import StandIn
 from shared_domain.claims import TICKET_SECONDS, Ticket
 from shared_domain.codes import Refused
-from shared_domain.contracts import SETTLE, TICKET, Contract, Kind
+from shared_domain.contracts import SETTLE, TICKET, Contract, Kind, entity_in
 from shared_domain.outcomes import Outcome
 from shared_domain.schemas import Json
 from shared_domain.seals import BadSeal
+from shared_domain.snapshots import Snapshot
+from workflow.plan import owner_of
 from workflow.validation import parameters
 
+_TEXT = "Made up by rootdesk check"
 _BY_FORMAT = {"email": "check@example.com", "date": "2030-01-15", "decimal": "1"}
 
 
@@ -41,7 +45,7 @@ def _made_up(schema: Json) -> Any:
     if choices := schema.get("enum"):
         return choices[0]
     number = schema.get("minimum", schema.get("exclusiveMinimum", 0) + 1)
-    text = "Made up by rootdesk check"[: schema.get("maxLength")]
+    text = _TEXT[: schema.get("maxLength")]
     by_type = {"string": text, "integer": number, "number": number, "boolean": False}
     return _BY_FORMAT.get(str(schema.get("format")), by_type.get(str(schema.get("type"))))
 
@@ -62,11 +66,30 @@ class Agent:
                 usable.append(tool)
         return usable
 
+    def _record(self, type_: str) -> Any:
+        """Another app's. A contract does not say which of its fields are read, so it has the usual ones."""
+        entity = entity_in(type_)
+        if not entity or owner_of(entity) == self.root.provider.id:
+            return None
+        record = Snapshot(
+            provider=owner_of(entity),
+            entity=entity,
+            id="0",
+            version=1,
+            label=_TEXT,
+            fields={"name": _TEXT, "title": _TEXT, "email": _BY_FORMAT["email"]},
+            taken_at=datetime.now(UTC),
+        ).model_dump(mode="json")
+        return record if entity == type_ else [record]
+
     def steps(self, kind: Kind) -> Iterator[Step]:
         """One for each tool of that kind for which there are arguments."""
         for tool in (each for each in self.tools if each.shape.kind == kind):
             asked = parameters(tool)
             arguments = {name: _made_up(asked.properties.get(name, {})) for name in asked.required}
+            arguments |= {
+                name: self._record(type_) for name, type_ in tool.shape.takes.items() if name in arguments
+            }
             arguments |= self.root.target.samples.get(tool.name, {})
             if None not in arguments.values():
                 yield Step(tool, arguments, "").anew()

@@ -29,7 +29,7 @@ CHECKS: list[tuple[Check, str, Need]] = [
     (call_checks.tickets, "Refusal without a ticket", "ready"),
     (call_checks.malformed, "Malformed input", "ready"),
     (call_checks.repeated, "Repeated calls", "ready"),
-    (page_checks.phone, "A phone-sized page", "frame"),
+    (page_checks.phone, "A phone-sized page", "ready"),
     (call_checks.signed_out, "Refusal when signed out", "ready"),
     (page_checks.without_webmcp, "Working without WebMCP", "ready"),
 ]

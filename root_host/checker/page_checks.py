@@ -90,6 +90,9 @@ def launch(root: StandIn, _agent: Agent) -> Findings:
             "It said ready without asking who is signed in.",
             "Ask Root for a launch token, and check its seal.",
         )
+    if not root.ask("isUp", "/healthz"):
+        seen = "Root's page cannot read /healthz, so it would say that the app is down while it loads."
+        yield seen, "Answer GET /healthz with 200 and Access-Control-Allow-Origin: *"
     return None
 
 

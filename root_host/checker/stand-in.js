@@ -73,4 +73,6 @@ export const call = ({ native, name, input }) => answer(async () => {
   return tool ? document.modelContext?.executeTool?.(tool, input) : JSON.stringify(await peer?.ask("call", { name, input }));
 });
 
+export const isUp = () => answer(() => fetch(`${origin}/healthz`).then(({ ok }) => ok, () => false));
+
 export const leave = () => answer(async () => peer?.ask("leave"));

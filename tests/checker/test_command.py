@@ -1,0 +1,63 @@
+"""What `rootdesk check` does before it has a page: finding the key, Playwright and a browser."""
+
+import os
+import sys
+from unittest import mock
+
+import pytest
+from typer.testing import CliRunner
+
+from root_host.checker.target import locate
+from root_host.cli import app
+from tests.ops.programs import rootdesk
+
+KEY = "k" * 32
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with mock.patch.dict(os.environ, XDG_DATA_HOME=str(tmp_path)):
+        yield
+
+
+def test_a_key_goes_only_to_the_origin_that_it_is_for(tmp_path):
+    (tmp_path / ".env").write_text(
+        "HTTPS_PROXY_OF_THE_APP=x\nROOTDESK_ROOT_ORIGIN=http://localhost:9000\n"
+        f"ROOTDESK_MY_APP_ORIGIN=http://my-app.localhost:9100\nROOTDESK_MY_APP_KEYS={KEY}\n"
+    )
+    provider, root = locate("My-App.localhost:9100/start", None, None)
+    assert (provider.id, provider.keys, provider.path) == ("my_app", (KEY,), "/start")
+    assert root == "http://localhost:9000"
+    assert not locate("http://my-app.localhost:9101", None, None)[0].keys
+    assert "HTTPS_PROXY_OF_THE_APP" not in os.environ
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["not a url"], "not a web address"),
+        (["localhost:8000"], "Root's own origin"),
+        (["app.localhost:1", "--data-dir", "nowhere"], "no installation"),
+        (["app.localhost:1", "--samples", "none.json"], "none.json"),
+    ],
+)
+def test_bad_input_is_named(words, message):
+    result = CliRunner().invoke(app, ["check", *words])
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_without_playwright_it_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    result = CliRunner().invoke(app, ["check", "app.localhost:1"])
+    assert result.exit_code == 2
+    assert "rootdesk[check]" in result.stderr
+    assert sys.executable in result.stderr
+
+
+def test_without_a_browser_it_says_how_to_get_one():
+    result = rootdesk("check", "app.localhost:1", "--browser", "no-such-chrome")
+    assert result.returncode == 2
+    assert "no-such-chrome is not a program" in result.stdout
+    assert "-m playwright install" in result.stdout
