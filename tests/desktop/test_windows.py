@@ -94,7 +94,7 @@ def test_layout_places_and_drafts_survive_reload_and_use_here(desktop, stack):
     palette(desktop, "silent mouse", "Silent Mouse MOUS-")
     expect(desktop.app("Catalog").get_by_role("heading", name="Silent Mouse")).to_be_visible()
     palette(desktop, "snap right", "Snap right")
-    palette(desktop, "unpin cases", "Unpin Cases")
+    palette(desktop, "unpin lab", "Unpin Lab")
     button(page, "Open Catalog").press("Shift+ArrowLeft")
     type_draft(desktop, "Before")
     layout = {label: box(desktop, label) for label in ("Customers", "Catalog")}
@@ -105,7 +105,7 @@ def test_layout_places_and_drafts_survive_reload_and_use_here(desktop, stack):
         assert {label: box(tab, label) for label in layout} == layout
         dock = tab.page.locator("#dock-apps").get_by_role("button")
         expect(dock).to_contain_text(["Catalog", "Customers"])
-        expect(dock.filter(has_text="Cases")).to_have_count(0)
+        expect(dock.filter(has_text="Lab")).to_have_count(0)
 
     is_as_left(desktop.reload(), "Before")
     second = Desktop(stack, page.context.new_page(), desktop.account).open()
