@@ -10,7 +10,9 @@ from playwright.sync_api import sync_playwright
 from benchmarks.measure import Bench
 from tests.harness.desktop import launch
 
-NAMES = ("jobs", "steps", "interfaces", "reading", "start")
+NAMES = (
+    "jobs", "steps", "interfaces", "reading", "start", "weight", "history", "activity", "crowd", "soak", "rows",
+)  # fmt: skip
 
 
 def main():

@@ -1,5 +1,6 @@
 """What the benchmarks share: things to start and stop, timing, and tables."""
 
+import re
 import statistics
 from contextlib import ExitStack
 from pathlib import Path
@@ -99,3 +100,10 @@ def table(head, rows):
     for cells in (head, ["---"] * len(head), *rows):
         print(f"| {' | '.join(map(str, cells))} |")
     print(flush=True)
+
+
+def megabytes(stack, *apps):
+    """The proportional set size, which counts a page that processes share only once. Linux only."""
+    pids = [child.process.pid for name, child in stack.children.items() if not apps or name in apps]
+    rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    return sum(map(int, re.findall(r"^Pss:\s+(\d+)", rollups, re.MULTILINE))) / 1024
