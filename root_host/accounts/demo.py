@@ -1,6 +1,7 @@
 """The sample operator."""
 
 import secrets
+from typing import Any
 
 from root_host.accounts import passwords
 from root_host.accounts.tables import Account, Workspace
@@ -17,5 +18,5 @@ def load(hub: Hub) -> None:
             account.password_hash = password_hash
             return
         session.add(Workspace(id=DEMO_WORKSPACE, name="Sample shop"))
-        person = {"name": "Sam Rivera", "email": "sam@example.com", "role": "admin"}
+        person: dict[str, Any] = {"name": "Sam Rivera", "email": "sam@example.com", "role": "admin"}
         session.add(Account(id=OPERATOR, workspace=DEMO_WORKSPACE, password_hash=password_hash, **person))

@@ -76,6 +76,12 @@ def test_signing_in_as_someone_else_ends_the_sign_in_that_it_replaces(stack, adm
     assert not is_signed_in(stack, admin.cookie)
 
 
+def test_the_demo_link_signs_in_a_visitor_but_not_a_probe(stack, stranger):
+    assert "set-cookie" not in stranger.head(stack.link).headers
+    assert stranger.get(stack.link[:-4]).status_code == 403
+    assert (stranger.get(stack.link).status_code, stranger.get("/").status_code) == (303, 200)
+
+
 def test_a_sign_in_lapses(stack):
     cookie = cookie_of(stack, stack.account())
     with stack.database("root").write("tests") as session:
