@@ -105,7 +105,7 @@ class Provider(OAuthAuthorizationServerProvider[Grant, Renewal, AccessToken]):
         self, client: OAuthClientInformationFull, refresh_token: str
     ) -> Renewal | None:
         turn = self._turn("refresh token", refresh_token)
-        return turn and Renewal(token=refresh_token, client_id=turn.client, scopes=[], turn=turn)
+        return Renewal(token=refresh_token, client_id=turn.client, scopes=[], turn=turn) if turn else None
 
     def _take(self, turn: Turn) -> OAuthToken:
         secret, following = tokens.new_secret(), Turn(token=turn.token, client=turn.client)

@@ -57,6 +57,11 @@ class Scene:
     def save(self):
         self.desktop.press("Customers", "Save")
 
+    def discard(self):
+        """The draft that a form leaves when it ends under the person's hands."""
+        self.desktop.press("Customers", "Discard")
+        expect(self.field).to_have_count(0)
+
     def hold(self, path, containing=""):
         """Keeps the next such request of Customers from leaving. The function returned waits for it."""
         held, page = [], self.desktop.page

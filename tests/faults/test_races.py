@@ -86,6 +86,29 @@ def test_a_save_that_cannot_be_asked_about_is_unknown_until_it_can(scene):
     scene.assert_saved()
 
 
+@pytest.mark.parametrize("saved", [True, False])
+def test_a_run_that_ended_with_its_desktop_away_is_settled_on_its_return(scene_on, hasty, saved):
+    scene = scene_on(hasty)
+    desktop = scene.desktop
+    scene.reach_form()
+    if saved:
+        desktop.page.route("**/app/call", lambda route: route.abort())
+        commit_unheard(scene)
+    desktop.page.goto("about:blank")
+    # Only a browser is sure to resolve a name under localhost.
+    token, host = token_for(hasty, desktop.account), {"Host": hasty.origin.removeprefix("http://")}
+    with connect(f"http://localhost:{hasty.ports['root']}", token, headers=host) as agent:
+        report = agent.ended(scene.run)
+    assert (report["status"], report["error"]["code"]) == ("failed", "OUTCOME_UNKNOWN")
+    desktop.page.unroute("**/app/call")
+    desktop.open().until(scene.run, lambda report: "unknown" not in report)
+    if saved:
+        scene.assert_saved()
+    else:
+        assert scene.state() == "expired"
+        scene.assert_unsaved("NO_RESPONSE")
+
+
 @contextmanager
 def deployed(stack):
     child, before = stack.children["customers"], stack.children["customers"].factory
@@ -108,6 +131,7 @@ def test_a_deploy_during_a_wait_stops_what_is_unsaved_and_hides_nothing_saved(sc
     with deployed(fragile):
         before_save.save()
         before_save.assert_unsaved("TOOL_DRIFT")
+        before_save.discard()
         after_save.desktop.page.unroute("**/app/call")
         after_save.desktop.reload()
         after_save.assert_saved()
@@ -127,8 +151,7 @@ def test_signing_out_during_a_wait_takes_the_form_back_and_keeps_the_typing(scen
     desktop.page.context.add_cookies([stack.cookie(desktop.account)])
     desktop.open()
     expect(scene.field).to_have_value(typed)
-    desktop.press("Customers", "Discard")
-    expect(scene.field).to_have_count(0)
+    scene.discard()
     scene.assert_unsaved("STOPPED_BY_USER")
 
 

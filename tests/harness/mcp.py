@@ -34,14 +34,14 @@ class Agent:
 
 
 @contextmanager
-def connect(origin, token=None, *, mode="auto", **http):
+def connect(origin, token=None, *, mode="auto", headers=(), **http):
     """`mode="legacy"` speaks revision 2025-11-25. `http` goes to the HTTP client, such as `verify`."""
 
     @asynccontextmanager
     async def connected():
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        sent = dict(headers) | ({"Authorization": f"Bearer {token}"} if token else {})
         async with (
-            httpx2.AsyncClient(**{"headers": headers, "timeout": 30, "trust_env": False} | http) as web,
+            httpx2.AsyncClient(**{"headers": sent, "timeout": 30, "trust_env": False} | http) as web,
             Client(streamable_http_client(f"{origin}/mcp", http_client=web), mode=mode) as client,
         ):
             yield client
