@@ -2,7 +2,7 @@
 
 import { register } from "./commands.js";
 import { attempt, confirm } from "./dialogs.js";
-import { forget, frame, frameEvents } from "./frames.js";
+import { forget, frame, frameEvents, isPlain } from "./frames.js";
 import { taken } from "./relay.js";
 import { handlers, insist, on } from "./socket.js";
 import { arrange, close, events, ids, labelOf, mark, maximize, minimize, show, stateOf, unload } from "./windows.js";
@@ -67,7 +67,13 @@ on("marks", ({ windows }) => {
 on("arrange", ({ providers }) => arrange(providers));
 
 /** @type {Record<string, (id: string) => unknown>} */
-const MOVES = { open: (id) => show(id, { focus: false }), minimize, maximize, close: shut };
+const MOVES = {
+  open: (id) => show(id, { focus: false }),
+  minimize,
+  maximize,
+  // Root cannot tell whether a plain site holds typing, so its frame stays.
+  close: (id) => (isPlain(id) ? close(id) : shut(id)),
+};
 
 Object.assign(handlers, {
   "window-states": () => Object.fromEntries(ids().map((id) => [id, stateOf(id)])),

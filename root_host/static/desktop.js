@@ -8,11 +8,11 @@ import "./window-commands.js";
 import { visit } from "./by-hand.js";
 import { register } from "./commands.js";
 import { drop } from "./control.js";
-import { attempt } from "./dialogs.js";
+import { attempt, confirm } from "./dialogs.js";
 import { part } from "./elements.js";
-import { frame } from "./frames.js";
+import { frame, isPlain } from "./frames.js";
 import { connect, handlers, on, tell } from "./socket.js";
-import { events, ids, layout, originOf, restore } from "./windows.js";
+import { events, frameOf, ids, labelOf, layout, originOf, restore } from "./windows.js";
 
 const LAYOUT_MS = 250;
 const connection = part("#connection");
@@ -30,6 +30,10 @@ const askAll = (name) => Promise.allSettled(ids().map((id) => frame(id).ready &&
  */
 async function checkOrigins({ origins }) {
   if (Object.keys(origins).length === ids().length && ids().every((id) => origins[id] === originOf(id))) return;
+  // Root cannot store what is typed in a plain site.
+  const open = ids().filter((id) => id in origins && isPlain(id) && frameOf(id)).map(labelOf);
+  const loss = `The list of apps has changed. Anything unsaved in ${open.join(", ")} will be lost, so you can also reload later.`;
+  if (open.length && !await confirm("Reload the desktop?", loss, "Reload")) return;
   await askAll("store");
   location.reload();
 }
