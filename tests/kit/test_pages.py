@@ -1,12 +1,13 @@
 """The kit's own pages in a real browser, on the sample shop."""
 
 import secrets
+from time import monotonic
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.harness.desktop import bind, step
+from tests.harness.desktop import PATIENCE, bind, step
 
 
 @pytest.fixture
@@ -26,6 +27,13 @@ def add_customer(desktop, name):
 
 def test_a_colleagues_change_appears_live_and_disturbs_no_draft(open_desktop, stack, workspace):
     sam, kim = (open_desktop(stack, stack.account(workspace=workspace, name=name)) for name in ("Sam", "Kim"))
+    beats = []
+
+    def note_beats(socket):
+        if socket.url.startswith("ws://customers."):
+            socket.on("framereceived", lambda beat: beats.append(beat))
+
+    sam.page.on("websocket", note_beats)
     sams, _ = sam.show("Customers"), kim.show("Customers")
     sams.get_by_role("searchbox").fill("oka")
     expect(sams.get_by_text("No customers match")).to_be_visible()
@@ -37,6 +45,12 @@ def test_a_colleagues_change_appears_live_and_disturbs_no_draft(open_desktop, st
     sam.press("Customers", "New customer")
     sams.get_by_label("Name").fill("Half a na")
     add_customer(kim, "Lin Chen")
+    deadline = monotonic() + PATIENCE
+    while "2" not in beats:
+        assert monotonic() < deadline
+        sam.page.wait_for_timeout(50)
+    expect(sams.get_by_label("Name")).to_be_focused()
+    expect(sams.get_by_label("Name")).to_have_value("Half a na")
     sams.get_by_role("link", name="Activity").click()
     sams.get_by_role("link", name="Resume").click()
     expect(sams.get_by_label("Name")).to_have_value("Half a na")

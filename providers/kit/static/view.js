@@ -75,7 +75,7 @@ export async function refresh() {
   if (mine !== turn || "loading" in document.documentElement.dataset) return false;
   const opened = [...view.querySelectorAll("details[open]")];
   const notice = view.querySelector("#notice")?.outerHTML ?? "";
-  morph(view, next.html.replace(/<main[^>]*>/, (tag) => tag + notice));
+  morph(view, next.html.replace(/<main[^>]*>/, (/** @type {string} */ tag) => tag + notice));
   for (const details of opened) details.toggleAttribute("open", true);
   current = { ...current, selection: next.selection, beat };
   report();
