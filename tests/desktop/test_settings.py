@@ -4,7 +4,7 @@ from playwright.sync_api import Error, expect
 from tests.desktop.helpers import button, open_panel
 from tests.harness.desktop import reference_pass
 
-# Headless Chromium has no hidden tabs and nowhere to show a toast, so both are stood in for.
+# Playwright's tabs are never hidden and its browser has nowhere to show a toast, so both are stood in for.
 TOASTS = """
 window.toasts = [];
 window.Notification = class {
