@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 SHELF = """
 <h1>Shelf</h1>
+<label>Wish <input></label>
 <script>
   window.calls = [];
   window.held = [];

@@ -255,3 +255,14 @@ def test_a_changed_tool_needs_a_new_grant_and_the_change_is_shown(desktop):
     grant(desktop, SITE, "lend")
     assert invoke(desktop, SITE, "lend", title="Emma")["result"]["data"] == "Lent Emma"
     desktop.frame("Shelf").evaluate(redefine, {"description": "Lend a book.", "annotations": {}})
+
+
+def test_what_is_typed_in_a_plain_site_outlasts_an_agents_close_and_a_new_origin(desktop):
+    desktop.show("Shelf").get_by_label("Wish").fill("Persuasion")
+    assert desktop.result("close_window", provider=SITE)["state"] == "closed"
+    desktop.ask("add-site", label="Second", url=desktop.sites.origin)
+    desktop.page.get_by_role("dialog", name="Reload the desktop?").get_by_role(
+        "button", name="Cancel"
+    ).click()
+    expect(desktop.show("Shelf").get_by_label("Wish")).to_have_value("Persuasion")
+    desktop.ask("remove-site", provider="site-second")
