@@ -11,7 +11,8 @@ from benchmarks.measure import Bench
 from tests.harness.desktop import launch
 
 NAMES = (
-    "jobs", "steps", "interfaces", "reading", "start", "weight", "history", "activity", "crowd", "soak", "rows",
+    "jobs", "steps", "interfaces", "reading", "start", "weight",
+    "history", "activity", "crowd", "soak", "rows",
 )  # fmt: skip
 
 
