@@ -135,6 +135,8 @@ def test_a_deploy_during_a_wait_stops_what_is_unsaved_and_hides_nothing_saved(sc
         after_save.desktop.page.unroute("**/app/call")
         after_save.desktop.reload()
         after_save.assert_saved()
+    # Its window still lists the deployed tools, and other tests share it.
+    before_save.desktop.reload()
 
 
 def test_signing_out_during_a_wait_takes_the_form_back_and_keeps_the_typing(scene):
