@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from root_host.accounts.operators import Operator
 from root_host.desk.exchange import exchange
 from root_host.desk.journal import Journal
-from root_host.desk.link import ELSEWHERE, Link, spawn
+from root_host.desk.link import ELSEWHERE, RECONNECT, Link, spawn
 from root_host.desk.windows import Window
 from root_host.hub import Hub
 from root_host.registry import Registered
@@ -65,7 +65,8 @@ class Desk:
 
     def attach(self, link: Link) -> None:
         if self.link:
-            self.link.close(ELSEWHERE)
+            # A connection that the tab gave up on can arrive after its next one, which then only reconnects.
+            self.link.close(RECONNECT if self.link.tab == link.tab else ELSEWHERE)
         self.link, self._shown = link, None
         welcome = {name: self.kept.get(name, {}) for name in ("layout", "places")}
         for greeter in self.hub.greeters:

@@ -13,6 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from shared_domain.codes import Code, Refused
 from shared_domain.hosting.logs import log_failure
 
+RECONNECT = 1000
 # Close codes after which a tab does not reconnect.
 ELSEWHERE, SIGNED_OUT = 4001, 4002
 MAX_UNSENT = 1000
@@ -53,6 +54,7 @@ class _Message(BaseModel):
 class Link:
     def __init__(self, socket: WebSocket, sign_in: str) -> None:
         self.socket, self.sign_in = socket, sign_in
+        self.tab = socket.query_params.get("tab")
         self.closed = False
         self._ids = count(1)
         self._answers: dict[int, asyncio.Future[_Message]] = {}
@@ -84,7 +86,7 @@ class Link:
             raise Unanswered(reply.error[:300].rstrip("."))
         return reply.data
 
-    def close(self, code: int = 1000) -> None:
+    def close(self, code: int = RECONNECT) -> None:
         if not self.closed:
             self.closed = True
             self._unsent.put_nowait(code)

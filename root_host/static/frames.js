@@ -139,7 +139,11 @@ Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({
   "may-save": (_id, { key }) => insist("may-save", { key }),
   "nudge": (id) => tell("nudge", { provider: id }),
   "keys": (id, { keys }) => document.activeElement === frameOf(id) && press(keys),
-  "focus": (id) => document.activeElement === frameOf(id) && raise(id),
+  async "focus"(id) {
+    // In another process, the frame may know that it has the focus before this document does.
+    if (document.activeElement !== frameOf(id)) await pause(RETRY_MS / 2);
+    if (document.activeElement === frameOf(id)) raise(id);
+  },
   "ready": becomeReady,
   "bye": expect,
   async "hello"(id, hello) {

@@ -1,6 +1,8 @@
 import json
+import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from queue import Queue
 
 import pytest
@@ -40,16 +42,27 @@ def test_a_client_drives_the_open_desktop_and_hears_of_progress(stack, desktop, 
     assert report["steps"][-1]["receipt"]["proposer"] == "Claude Code"
 
 
+def test_the_documented_python_client_runs(stack, desktop, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+    example = re.search(r"(?s)```python\n(.*?)```", page)[1].replace("http://localhost:8000", stack.origin)
+    monkeypatch.setenv("TOKEN", token_for(stack, desktop.account))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(exec, example, {}).result()
+    assert capsys.readouterr().out == "passed\n"
+
+
 def test_the_tools_are_the_gateways_own(stack):
     with connect(stack.origin, token_for(stack, stack.account(), extras=["review_access"])) as agent:
         tools = {each.name: each for each in agent.use("list_tools").tools}
         refused = agent.use("call_tool", "inspect_workflow", {"workflow_id": 5})
-    assert tools.keys() >= TOOLS.keys()
+    with connect(stack.origin, token_for(stack, stack.account())) as agent:
+        assert tools.keys() - {each.name for each in agent.use("list_tools").tools} == {"review_access"}
     for name, declared in TOOLS.items():
         assert (tools[name].title, tools[name].input_schema) == (declared.title, declared.input_schema)
         assert tools[name].output_schema
     assert tools["inspect_workflow"].annotations.read_only_hint
     assert not tools["execute_workflow"].annotations.read_only_hint
+    assert tools["open_window"].annotations.destructive_hint is False
     assert refused.is_error and "workflow_id" in refused.structured_content["error"]["message"]
 
 

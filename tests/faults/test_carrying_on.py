@@ -54,6 +54,17 @@ def test_a_socket_that_goes_silent_is_replaced(scene):
     scene.assert_saved()
 
 
+def test_a_tab_does_not_lose_the_desktop_to_a_late_connection_of_its_own(scene):
+    scene.reach_form()
+    scene.desktop.page.evaluate("""() => new Promise((resolve) => {
+      const current = faults.sockets.at(-1);
+      current.addEventListener("close", () => resolve());
+      new WebSocket(current.url);
+    })""")
+    scene.save()
+    scene.assert_saved()
+
+
 def test_a_frame_whose_server_dies_while_it_loads_comes_back(scene):
     scene.reach_form()
     page, held = scene.desktop.page, []
