@@ -85,8 +85,10 @@ class Scene:
         """As a provider would seal it for the owner."""
         return self.stack.sealer("customers").seal(purpose, model(**self.address, **claims), 3600)
 
+    def rows(self):
+        """Without the tables that Root also writes in its own time."""
+        return rows_of(self.stack.database("root"), skipping=["step", "desktop", "run_entry"])
+
     def private_rows(self):
-        # A call that waits notes each time that it looks for its answer.
-        rows = rows_of(self.stack.database("root"), skipping=["step", "desktop"])
         marks = self.owner.account.id, self.member, f"workspace ('{self.owner.account.workspace}'"
-        return {row for row in rows if any(mark in row for mark in marks)}
+        return {row for row in self.rows() if any(mark in row for mark in marks)}

@@ -4,8 +4,8 @@ The lists come from the code, so anything new fails here until it has a line in 
 permission that it needs, or OWN when it is aimed at something of one person's, which nobody else may reach.
 """
 
+import json
 import re
-from contextlib import ExitStack
 from html import unescape
 from importlib import import_module
 from urllib.parse import urlencode
@@ -20,8 +20,8 @@ from root_host.panels import PANELS
 from root_host.teams.credentials import reset_link
 from shared_domain.claims import Challenge, Parcel, Selection
 from shared_domain.roles import allows
-from tests.harness.mcp import connect, token_for
-from tests.teams.people import NEW_PASSWORD, Denied, open_socket, rows_of
+from tests.harness.mcp import token_for
+from tests.teams.people import NEW_PASSWORD, Denied, open_socket
 from tests.teams.scene import OUTSIDER, PRIVATE, SEARCH, WRITE, Scene, granting
 
 for feature in FEATURES:
@@ -135,7 +135,8 @@ def tools(scene):
         ("prepare_workflow", (OWN, {"playbook": scene.playbook})),
         ("review_access", (OWN, {"review_id": scene.review})),
         ("review_access", (OWN, {"remove": [scene.entry]})),
-        ("invoke_granted_tool", (OWN, LAB | {"tool": "read_inbox"}, "unavailable")),
+        ("cancel_workflow", (OWN, {"workflow_id": scene.call})),
+        ("invoke_granted_tool", (OWN, LAB | {"tool": "read_inbox"})),
         ("inspect_workflow", (OWN, run)),
         ("execute_workflow", (OWN, run)),
         ("cancel_workflow", (OWN, {"workflow_id": scene.run})),
@@ -208,27 +209,29 @@ def test_every_panel(scene):
 def test_every_gateway_tool(stack, scene, stranger):
     table = tools(scene)
     assert {name for name, _ in table} == set(TOOLS)
-    for name in TOOLS:
-        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name}}
-        assert [web.post("/mcp", json=call).status_code for web in (stranger, scene.owner.web)] == [401, 401]
+    people = scene.others | {"owner": scene.owner}
+    tokens = {who: token_for(stack, each.account, extras=["review_access"]) for who, each in people.items()}
 
-    with ExitStack() as exits:
-        agents = {
-            who: exits.enter_context(
-                connect(stack.origin, token_for(stack, each.account, extras=["review_access"]))
-            )
-            for who, each in (scene.others | {"owner": scene.owner}).items()
+    def post(web, name, arguments, **headers):
+        call = {
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": {"name": name, "arguments": arguments},
         }
-        # The first use of a token is noted.
-        agents["owner"].call("list_providers")
+        return web.post(
+            "/mcp", json=call, headers={"Accept": "application/json, text/event-stream", **headers}
+        )
 
-        def send(who, name, arguments):
-            if not (reply := agents[who].call(name, **arguments))["ok"]:
-                raise Denied(reply["error"]["message"])
-            return reply
+    def send(who, name, arguments):
+        events = post(stranger, name, arguments, Authorization=f"Bearer {tokens[who]}").text
+        if not (reply := json.loads(events.rpartition("\ndata: ")[2])["result"]["structuredContent"])["ok"]:
+            raise Denied(reply["error"]["message"])
+        return reply
 
-        wrong = check(scene, table, send)
-    assert not wrong
+    for name in TOOLS:
+        assert [post(web, name, {}).status_code for web in (stranger, scene.owner.web)] == [401, 401]
+    assert not check(scene, table, send)
 
 
 # The status when signed out, and for each role and another workspace. Requests carry no token or form.
@@ -305,9 +308,9 @@ def test_fetching_any_link_approves_nothing_and_uses_nothing_up(stack, scene, st
     typed = urlencode({"name": "Scanner", "password": stack.password})
     links |= {f"{link}&{typed}" for link in (scene.invitation, reset, consent)}
 
-    before = rows_of(stack.database("root"), skipping=["step", "desktop"])
+    before = scene.rows()
     for link in links:
         for method in ("GET", "HEAD"):
             assert all(web.request(method, link).status_code < 500 for web in (stranger, owner.web)), link
-    assert rows_of(stack.database("root"), skipping=["step", "desktop"]) == before
+    assert scene.rows() == before
     assert stranger.post(scene.invitation, data={"name": "Noor", "password": NEW_PASSWORD}).status_code == 303
