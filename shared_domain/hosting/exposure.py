@@ -11,10 +11,10 @@ def holds_demo(url: str) -> bool:
     with opened(url) as database, database.engine.connect() as connection:
         schema = inspect(connection)
         for name in schema.get_table_names():
-            keys = [index["column_names"] for index in schema.get_indexes(name)]
-            primary = schema.get_pk_constraint(name)["constrained_columns"]
+            keys = [index["column_names"][:1] for index in schema.get_indexes(name)]
+            primary = schema.get_pk_constraint(name)["constrained_columns"][:1]
             # Only where an index answers, so that a large database starts as quickly as a small one.
-            if any(key[:1] == ["workspace"] for key in (*keys, primary)):
+            if primary == ["workspace"] or ["workspace"] in keys:
                 rows = table(name, column("workspace"))
                 if connection.scalar(select(rows).where(rows.c.workspace == DEMO_WORKSPACE).limit(1)):
                     return True
