@@ -19,6 +19,10 @@ class _Terse(GenerateJsonSchema):
             return self.generate_inner(schema["schema"])
         return super().nullable_schema(schema)
 
+    def dict_schema(self, schema: core_schema.DictSchema) -> JsonSchemaValue:
+        described = super().dict_schema(schema)
+        return {"type": "object"} if described.get("additionalProperties") is True else described
+
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
         described = super().model_schema(schema)
         return {key: value for key, value in described.items() if key not in ("title", "description")}

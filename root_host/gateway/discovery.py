@@ -63,8 +63,7 @@ def _fitted(result: Json, name: str, advice: str) -> Json:
 
 @tool("List providers", read_only=True)
 async def list_providers(call: Call, _form: Input) -> Json:
-    """The business apps on the operator's desktop, the record open in each, and the playbooks:
-    ready-made plans for execute_workflow."""
+    """The operator's apps, the record open in each, and playbooks for execute_workflow."""
     desk, windows = call.desk, call.windows
     states = await desk.ask("window-states") if desk.link else {}
     providers = []
@@ -118,9 +117,8 @@ async def _in_full(call: Call, window: Window, name: str) -> Json:
 
 @tool("Discover capabilities", read_only=True)
 async def discover_capabilities(call: Call, form: Discover) -> Json:
-    """Typed signatures of the apps' tools, enough to plan from. Name one tool for its description and
-    full schema. An argument typed app.entity takes only a $bind; [Save] waits for the operator.
-    Those under granted are for invoke_granted_tool."""
+    """The apps' tools as signatures to plan from; name one for its schema. A type app.entity takes only
+    a $bind; [Save] waits for the operator. Granted ones are for invoke_granted_tool."""
     if form.tool:
         # A site's tool may have a dot in its own name.
         provider = form.provider if owner_of(form.tool) not in call.desk.windows else None

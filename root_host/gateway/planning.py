@@ -27,7 +27,7 @@ class Plan(Input):
     title: str | None = Field(None, max_length=MAX_TITLE)
     steps: list[Step] | None = None
     playbook: str | None = None
-    inputs: Json | None = Field(None, description="The playbook's")
+    inputs: Json | None = None
 
 
 async def run_for(call: Call, run_id: str) -> Run:

@@ -78,8 +78,7 @@ async def reported(
 
 @tool("Prepare a workflow", read_only=True)
 async def prepare_workflow(call: Call, form: Plan) -> Json:
-    """Check and freeze a plan without running it; execute_workflow describes plans. Gives a
-    workflow_id, or every error with the expected signature."""
+    """Check and freeze a plan (see execute_workflow) without running it."""
     run = await prepared(call, form)
     await call.desk.journal.flush()
     return {"workflow_id": run.id}
