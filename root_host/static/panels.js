@@ -32,6 +32,7 @@ export const panelEvents = new EventTarget();
 export let shown = { name: "activity", query: {} };
 /** @type {WeakSet<EventTarget>} Fields that hold what the person typed, which a redraw leaves alone. */
 const touched = new WeakSet();
+let edits = 0;
 let drawn = "";
 let turn = 0;
 let landed = 0;
@@ -131,11 +132,15 @@ export async function call(element, values = {}) {
   const form = element instanceof HTMLFormElement ? element : null;
   document.querySelector("#refusal")?.remove();
   element.ariaBusy = "true";
+  const sent = edits;
   try {
     const reply = await proven(name, { ...JSON.parse(args), ...values }, CANCELLED);
     if (reply === CANCELLED) return draw();
-    for (const field of form?.elements ?? []) touched.delete(field);
-    if (auto === undefined) form?.reset();
+    // What was changed while the request was under way has not been sent, so it stays.
+    if (form && edits === sent) {
+      for (const field of form.elements) touched.delete(field);
+      if (auto === undefined) form.reset();
+    }
     element.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: reply }));
     element.closest("dialog")?.close();
     if (reply?.started && crowds.matches) closePanel(reply.open, reply.query);
@@ -170,6 +175,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("change", (event) => /** @type {HTMLFormElement | null} */ (hit(event, "form[data-auto]"))?.requestSubmit());
 
 body.addEventListener("input", (event) => {
+  edits++;
   if (event.target) touched.add(event.target);
   const form = /** @type {HTMLFormElement | null} */ (hit(event, "form[data-query]"));
   if (!form) return;

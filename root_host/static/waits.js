@@ -7,7 +7,7 @@ import { attempt, say } from "./dialogs.js";
 import { hit, parts } from "./elements.js";
 import { frame, frameEvents, frameHandlers } from "./frames.js";
 import { CHORD } from "./keys.js";
-import { call, closePanel, covers, openPanel, valuesOf } from "./panels.js";
+import { closePanel, covers, openPanel } from "./panels.js";
 import { ask, on, tell } from "./socket.js";
 import { ids, labelOf, load, show } from "./windows.js";
 
@@ -99,13 +99,12 @@ document.addEventListener("click", (event) => go(waits.find(({ key }) => key ===
 // The browser is asked for its permission only as the person turns notifications on.
 document.addEventListener("change", async (event) => {
   const form = /** @type {HTMLFormElement | null} */ (hit(event, "#notifications"));
-  if (!form) return;
-  if (form.notifications.checked && await globalThis.Notification?.requestPermission() !== "granted") {
-    form.notifications.checked = false;
-    say("This browser does not let Root notify you. Allow it in the site's settings", "danger");
-  }
-  call(form, valuesOf(form));
-});
+  if (!form?.notifications.checked || globalThis.Notification?.permission === "granted") return;
+  event.stopPropagation();
+  if (await globalThis.Notification?.requestPermission() === "granted") return form.requestSubmit();
+  form.notifications.checked = false;
+  say("This browser does not let Root notify you. Allow it in the site's settings", "danger");
+}, { capture: true });
 
 register({
   id: "go-to-wait",

@@ -44,7 +44,7 @@ def test_notifications_are_opt_in_once_per_wait_and_only_while_hidden(open_deskt
     box.click()
     expect(page.locator("#toast")).to_contain_text("does not let Root notify you")
     expect(box).not_to_be_checked()
-    page.evaluate("Notification.permission = 'granted'")
+    page.evaluate("Notification.requestPermission = async () => (Notification.permission = 'granted')")
     box.check()
     expect(box).to_have_attribute("checked", "")
     assert toasts() == []
