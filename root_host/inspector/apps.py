@@ -75,4 +75,8 @@ async def run_tool(desk: Desk, body: Trial) -> Json:
     arguments = values_of(desk, tool_entries(contract), body.values)
     steps = [{"id": "step", "tool": f"{body.provider}.{body.tool}", "args": arguments}]
     run = await start(desk, AGENT, {"title": action_of(contract), "steps": steps})
-    return {"started": contract.shape.kind == "write", "open": "run-details", "query": {"id": run, "step": "step"}}
+    return {
+        "started": contract.shape.kind == "write",
+        "open": "run-details",
+        "query": {"id": run, "step": "step"},
+    }
