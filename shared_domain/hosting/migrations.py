@@ -11,6 +11,7 @@ from alembic.util import CommandError
 from sqlalchemy import Connection, TypeDecorator, column, inspect, select, table
 from sqlmodel import SQLModel
 
+from shared_domain.hosting.counters import keep_counters
 from shared_domain.hosting.database import MIGRATIONS, Database, reaching
 from shared_domain.hosting.settings import BadSettings
 
@@ -61,6 +62,7 @@ def revisions(connection: Connection) -> dict[str, list[str]]:
 
 
 def upgrade(connection: Connection, package: str, revision: str = "heads") -> None:
+    keep_counters()
     try:
         command.upgrade(_config(package, connection), revision)
     except CommandError as error:
