@@ -147,6 +147,8 @@ def _form_problems(root: StandIn, agent: Agent, step: Step) -> Findings:
 
 def save_gate(root: StandIn, agent: Agent) -> Findings:
     writes, waited = sum(each.shape.kind == "write" for each in agent.tools), []
+    if not agent.tools:
+        raise Untried("It has no tool that a plan could use.", "Mend the schemas first.")
     if not writes:
         return "it has no writes"
     fix = "Store the operation, show its form and answer waiting. Write only when the person presses Save."

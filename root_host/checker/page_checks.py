@@ -20,33 +20,24 @@ _STICKING_OUT = """(html) => {
 
 
 def framing(root: StandIn, _agent: Agent) -> Findings:
+    document = root.document
+    # The stand-in's own frame-src stops a redirect to another origin.
+    if "BLOCKED_BY_CSP" in root.failure or (document and not document.ok):
+        answer = document.status if document else "a redirect to another origin"
+        fix = "When Sec-Fetch-Dest is iframe, serve the page itself, asking for no cookie."
+        yield f"It answers a frame's request with {answer}.", fix
+        return None
+    headers = document.headers if document else {}
+    policies = re.findall(r"(?i)frame-ancestors[^;,\n]*", headers.get("content-security-policy", ""))
+    named = [{source.rstrip("/") for source in policy.split()[1:]} for policy in policies]
     allow = f"Send Content-Security-Policy: frame-ancestors {root.target.root}"
-    if not (document := root.document):
-        yield (
-            "The browser refused to frame it.",
-            f"{allow}. If Root is elsewhere, give its origin with --root.",
-        )
-        return None
-    headers = document.headers
-    if not document.ok:
-        seen = f"It answered {document.status} to a frame's request."
-        yield seen, "When Sec-Fetch-Dest is iframe, serve the page itself: with no cookie and no redirect."
-        return None
-    policies = re.findall(r"(?i)frame-ancestors([^;,\n]*)", headers.get("content-security-policy", ""))
-    named = [{source.rstrip("/") for source in policy.split()} for policy in policies]
     if not root.is_framed:
-        said = (
-            f"frame-ancestors{policies[0]}"
-            if policies
-            else f"X-Frame-Options {headers.get('x-frame-options')}"
-        )
-        yield (
-            f"It refuses to be framed: {said}.",
-            f"{allow}. If Root is elsewhere, give its origin with --root.",
-        )
+        options = headers.get("x-frame-options")
+        said = policies[0] if policies else f"X-Frame-Options {options}" if options else root.failure
+        yield f"It refuses to be framed: {said}.", f"{allow}. If Root is elsewhere, name it with --root."
     elif not any(sources <= {root.target.root, "'self'"} for sources in named):
         yield "Sites other than Root may frame it.", f"{allow}, and name no other."
-    if headers.get("origin-agent-cluster") != "?1":
+    if document and headers.get("origin-agent-cluster") != "?1":
         seen = "It does not ask for a process of its own, so closing its window mid-call can crash the tab."
         yield seen, "Send Origin-Agent-Cluster: ?1"
     return None

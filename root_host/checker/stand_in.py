@@ -98,7 +98,9 @@ class StandIn:
         self._run("open", url=self.provider.url, patience=self.target.patience)
         self.page.evaluate("0")  # Takes in the events that came with the load.
         documents = [each for each in self.responses if self._is_document(each.request)]
-        failure = next((each.failure or "" for each in self.failures if self._is_document(each)), "")
+        self.failure = failure = next(
+            (each.failure or "" for each in self.failures if self._is_document(each)), ""
+        )
         self.document = documents[-1] if documents else None
         if not self.document and "BLOCKED_BY" not in failure:
             raise BadSettings(

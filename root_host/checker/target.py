@@ -36,12 +36,21 @@ def _split(url: str) -> tuple[str, str]:
         raise BadSettings(str(refusal)) from None
 
 
-def _in_environment(origin: str) -> Registered | None:
-    for name, value in given_settings().items():
+def _id_at(origin: str, settings: dict[str, str]) -> str | None:
+    for name, value in settings.items():
         id_ = name.removeprefix("ROOTDESK_").removesuffix("_ORIGIN").lower()
         if id_ != ROOT and name == variable(id_, "ORIGIN") and _split(value)[0] == origin:
-            return Registered(id_, id_, origin, keys=tuple(Known.read(id_).keys))
+            return id_
     return None
+
+
+def _in_environment(origin: str) -> Registered | None:
+    # Only Root's own: the file may also set a proxy, or whatever else a browser would obey.
+    saved = given_settings({name: it or "" for name, it in dotenv_values(".env", interpolate=False).items()})
+    if _id_at(origin, saved):
+        os.environ.update(saved | given_settings())
+    id_ = _id_at(origin, given_settings())
+    return Registered(id_, id_, origin, keys=tuple(Known.read(id_).keys)) if id_ else None
 
 
 def _in_installation(origin: str, data_dir: Path | None) -> Registered | None:
@@ -59,11 +68,7 @@ def _in_installation(origin: str, data_dir: Path | None) -> Registered | None:
 def locate(url: str, root: str | None, data_dir: Path | None) -> tuple[Registered, str]:
     """The provider and Root's origin. A key is taken only from settings that name this very origin."""
     origin, path = _split(url)
-    if not data_dir:
-        # Only Root's own: the file may also set a proxy, or whatever else a browser would obey.
-        saved = {name: value or "" for name, value in dotenv_values(".env", interpolate=False).items()}
-        os.environ.update(given_settings(saved) | given_settings())
-    known = _in_environment(origin) or _in_installation(origin, data_dir)
+    known = (not data_dir and _in_environment(origin)) or _in_installation(origin, data_dir)
     if not root:
         root = Common.read().root_origin if variable(ROOT, "ORIGIN") in given_settings() else USUAL_ROOT
     root = _split(root)[0]

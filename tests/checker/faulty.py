@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from flask import Flask, request, send_file
+from flask import Flask, redirect, request, send_file
 from itsdangerous import base64_decode
 from werkzeug.serving import make_server
 
@@ -72,6 +72,10 @@ class Faulty:
             headers = {}
         if "unframeable" in self.faults:
             headers = {"X-Frame-Options": "DENY", "Origin-Agent-Cluster": "?1"}
+        if "another-root" in self.faults:
+            headers["Content-Security-Policy"] = "frame-ancestors http://other.localhost"
+        if "redirecting" in self.faults:
+            return redirect(f"{self.root}/sign-in")
         if "no-tools-policy" in self.faults:
             headers["Permissions-Policy"] = "tools=()"
         if "lax-cookie" in self.faults:
@@ -83,10 +87,9 @@ class Faulty:
         tools.append({"name": "settle", "description": "For Root.", "inputSchema": {"type": "object"}})
         settings = json.dumps({"root": self.root, "faults": sorted(self.faults), "tools": tools})
         return (
-            f'<!doctype html><script>const settings = {settings}</script><script type="module" src="/page.js">'
-            f'</script><main style="width: {900 if "wide" in self.faults else 300}px">Memos</main>'
-            + f'<img src="{self.picture}">'
-            * bool(self.picture)
+            f"<!doctype html><script>const settings = {settings}</script>"
+            f'<script type="module" src="/page.js"></script><img src="{self.picture}">'
+            f'<main style="width: {900 if "wide" in self.faults else 300}px">Memos</main>'
         ), headers
 
     def health(self):

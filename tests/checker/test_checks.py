@@ -96,9 +96,16 @@ def test_each_fault_fails_its_check(checked, bystander, capsys, faults, saves):
     assert len(re.findall(r"(?m)^FAIL .*\n .+\n +Fix: .+", capsys.readouterr().out)) == len(expected)
 
 
-def test_a_page_that_refuses_framing_fails_once(checked):
-    _, report = checked(["unframeable"])
-    assert having(report, "fail") == {"framing": "It refuses to be framed: X-Frame-Options DENY."}
+@pytest.mark.parametrize(
+    ("fault", "seen"),
+    [
+        ("another-root", "It refuses to be framed: frame-ancestors http://other.localhost."),
+        ("redirecting", "It answers a frame's request with a redirect to another origin."),
+    ],
+)
+def test_a_page_that_stays_out_of_the_frame_fails_once(checked, fault, seen):
+    _, report = checked([fault])
+    assert having(report, "fail") == {"framing": seen}
     assert not having(report, "pass")
 
 

@@ -1,5 +1,6 @@
 """What `rootdesk check` does before it has a page: finding the key, Playwright and a browser."""
 
+import json
 import os
 import sys
 from unittest import mock
@@ -9,6 +10,8 @@ from typer.testing import CliRunner
 
 from root_host.checker.target import locate
 from root_host.cli import app
+from tests.checker.faulty import Faulty, served
+from tests.harness.desktop import browser_path
 from tests.ops.programs import rootdesk
 
 KEY = "k" * 32
@@ -46,6 +49,18 @@ def test_bad_input_is_named(words, message):
     result = CliRunner().invoke(app, ["check", *words])
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_json_is_all_that_is_printed_and_the_status_tells_of_a_failure():
+    provider = Faulty(["unframeable"], "http://localhost:1")
+    with served(provider.app) as port:
+        words = ["check", f"memos.localhost:{port}", "--json", "--root", provider.root, "--timeout", "60"]
+        result = rootdesk(*words, "--browser", browser_path())
+    report = json.loads(result.stdout)
+    assert (result.returncode, report["ok"]) == (1, False)
+    ((seen, fix),) = map(dict.values, report["checks"][0]["problems"])
+    assert "X-Frame-Options DENY" in seen
+    assert "frame-ancestors http://localhost:1" in fix
 
 
 def test_without_playwright_it_says_how_to_get_it(monkeypatch):
