@@ -1,8 +1,9 @@
-"""What `rootdesk check` does before it has a page: finding the key, Playwright and a browser."""
+"""The command around the checks: finding the key, Playwright and a browser, and reporting."""
 
 import json
 import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
@@ -12,9 +13,14 @@ from root_host.checker.target import locate
 from root_host.cli import app
 from tests.checker.faulty import Faulty, served
 from tests.harness.desktop import browser_path
-from tests.ops.programs import rootdesk
 
 KEY = "k" * 32
+
+
+def rootdesk(*words):
+    """In a thread, since the main one may already have a Playwright."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(CliRunner().invoke, app, words).result()
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +52,7 @@ def test_a_key_goes_only_to_the_origin_that_it_is_for(tmp_path):
     ],
 )
 def test_bad_input_is_named(words, message):
-    result = CliRunner().invoke(app, ["check", *words])
+    result = rootdesk("check", *words)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
 
@@ -57,7 +63,7 @@ def test_json_is_all_that_is_printed_and_the_status_tells_of_a_failure():
         words = ["check", f"memos.localhost:{port}", "--json", "--root", provider.root, "--timeout", "60"]
         result = rootdesk(*words, "--browser", browser_path())
     report = json.loads(result.stdout)
-    assert (result.returncode, report["ok"]) == (1, False)
+    assert (result.exit_code, report["ok"]) == (1, False)
     ((seen, fix),) = map(dict.values, report["checks"][0]["problems"])
     assert "X-Frame-Options DENY" in seen
     assert "frame-ancestors http://localhost:1" in fix
@@ -65,7 +71,7 @@ def test_json_is_all_that_is_printed_and_the_status_tells_of_a_failure():
 
 def test_without_playwright_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
-    result = CliRunner().invoke(app, ["check", "app.localhost:1"])
+    result = rootdesk("check", "app.localhost:1")
     assert result.exit_code == 2
     assert "rootdesk[check]" in result.stderr
     assert sys.executable in result.stderr
@@ -73,6 +79,6 @@ def test_without_playwright_it_says_how_to_get_it(monkeypatch):
 
 def test_without_a_browser_it_says_how_to_get_one():
     result = rootdesk("check", "app.localhost:1", "--browser", "no-such-chrome")
-    assert result.returncode == 2
-    assert "no-such-chrome is not a program" in result.stdout
-    assert "-m playwright install" in result.stdout
+    assert result.exit_code == 2
+    assert "no-such-chrome is not a program" in result.stderr
+    assert "-m playwright install" in result.stderr
