@@ -1,4 +1,4 @@
-"""Follows docs/providers.md, in a folder outside the checkout. Only the ports differ."""
+"""Follows docs/providers.md outside the checkout: on free ports, and with no app that it does not use."""
 
 import json
 import os
@@ -24,7 +24,7 @@ class Reader:
         self.home, self.folder, self.exits, self.running, self.said = home, home, exits, {}, {}
         self.port, *_, self.own_port = free_ports(9)
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        self.settings = {"PATH": path, "XDG_DATA_HOME": str(home)}
+        self.settings = {"PATH": path, "XDG_DATA_HOME": str(home), "ROOTDESK_PROVIDERS": "customers"}
 
     def keep_running(self, line, ready):
         name = line.split()[1]
