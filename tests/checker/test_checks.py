@@ -55,7 +55,7 @@ def checked(chromium, bystander):
         root, picture = f"http://localhost:{bystander.port}", f"http://cdn.localhost:{bystander.port}/a.png"
         provider = Faulty(faults, root, picture)
         with served(provider.app) as port:
-            target = provider.target(port)
+            target = provider.target(port, samples={"add_memo": {"text": "A sample"}})
             report = run(chromium, replace(target, provider=replace(target.provider, **options)))
         assert not bystander.asked
         return provider, report
@@ -89,7 +89,7 @@ def test_each_fault_fails_its_check(checked, bystander, capsys, faults, saves):
         assert re.search(words, failed[name])
     assert not having(report, "skip")
     assert exit_status(report) == 1
-    assert len(provider.memos) == saves
+    assert provider.memos == ["A sample"] * saves
     assert saves or set(provider.operations.values()) == {"withdrawn"}
     assert report.blocked == [f"http://cdn.localhost:{bystander.port}"]
     print_report(report)
