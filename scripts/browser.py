@@ -7,17 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-OLDEST = 156
-# It has WebMCP too, and costs half as much to run.
-HEADLESS = "chromium-headless-shell"
-NAMES = (
-    "chromium",
-    "chromium-browser",
-    "google-chrome",
-    "google-chrome-stable",
-    "chrome",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-)
+from root_host.checker.browser import HEADLESS, NAMES, OLDEST
 
 
 def usable(name: str) -> str | None:

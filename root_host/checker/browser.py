@@ -13,8 +13,10 @@ from playwright.sync_api import Browser, Error, sync_playwright
 from shared_domain.hosting.settings import BadSettings
 
 OLDEST = 156
-_NAMES = (
-    "chromium-headless-shell",
+# It has WebMCP too, and costs half as much to run.
+HEADLESS = "chromium-headless-shell"
+NAMES = (
+    HEADLESS,
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -38,7 +40,7 @@ def _flags(origin: str) -> list[str]:
 @contextmanager
 def browser_for(origin: str, chosen: Path | None) -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        names = [str(chosen)] if chosen else [*_NAMES, playwright.chromium.executable_path]
+        names = [str(chosen)] if chosen else [*NAMES, playwright.chromium.executable_path]
         seen = [f"{chosen} is not a program."] if chosen and not shutil.which(chosen) else []
         for path in filter(None, map(shutil.which, names)):
             try:
