@@ -21,6 +21,9 @@ from shared_domain.schemas import Json
 from workflow.engine import Engine
 from workflow.run import Run
 
+# A mark that lasts less than this would only flicker, and repainting a window costs more than a step.
+MARKS_SECONDS = 0.1
+
 
 class Desk:
     def __init__(self, hub: Hub, operator: Operator, claim: runs.Claim) -> None:
@@ -38,6 +41,7 @@ class Desk:
         self._waiters: dict[asyncio.Future[None], Callable[[], bool]] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._shown: Json | None = None
+        self._marking: asyncio.TimerHandle | None = None
         self.engine.controlled = set(self.kept.get("controlled", ()))
         self.engine.disconnect(time.time())
         for run in claim.runs:
@@ -79,6 +83,7 @@ class Desk:
             window.revision = window.selection = None
         self.engine.connect(time.time())
         self.pump()
+        self._show_marks()
 
     def detach(self, link: Link) -> None:
         if self.link is link:
@@ -152,20 +157,20 @@ class Desk:
         if self._timer:
             self._timer.cancel()
         if not self.retired:
-            now = time.time()
+            now, loop = time.time(), asyncio.get_running_loop()
             for request in self.engine.tick(now):
                 carry = self.hub.carry_granted if request.step.run.plan.granted else exchange
                 spawn(carry(self, request))
             if (wake_at := self.engine.wake_at()) < inf:
-                self._timer = asyncio.get_running_loop().call_later(max(wake_at - now, 0.001), self.pump)
-            self._show_marks()
+                self._timer = loop.call_later(max(wake_at - now, 0.001), self.pump)
+            self._marking = self._marking or loop.call_later(MARKS_SECONDS, self._show_marks)
             self.journal.soon()
         for met, condition in self._waiters.items():
             if not met.done() and (self.retired or condition()):
                 met.set_result(None)
 
     def _show_marks(self) -> None:
-        engine = self.engine
+        engine, self._marking = self.engine, None
         windows: dict[str, Json] = {
             id_: {"holder": None, "waiting": None, "key": None, "controlled": id_ in engine.controlled}
             for id_ in self.windows
