@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from benchmarks import chart
 from benchmarks.measure import table, timed, times
 from benchmarks.peer import AT_REST, SETTINGS, Peer
-from benchmarks.work import APPROVE, JOBS, Samples, person_script
+from benchmarks.unwatched import Unwatched
+from benchmarks.work import APPROVE, JOBS, Samples
 
 # The peer at its default takes seconds a job, and varies little.
 SLOW_ROUNDS = 5
@@ -12,22 +14,21 @@ SLOW_ROUNDS = 5
 
 class Root:
     def __init__(self, bench, stack, samples):
-        self.desktop = bench.desktop(stack, script=person_script(stack))
+        self.desktop = Unwatched(bench, stack)
         self.agent, self.samples = bench.agent(self.desktop), samples
 
     def do(self, job, cold=False):
         self.samples.restore()
-        self.desktop.page.evaluate(AT_REST)
+        self.desktop.evaluate(f"({AT_REST})()")
         for provider in ("customers", "catalog", "cases") if cold else ():
             self.agent.result("close_window", provider=provider)
-        self.desktop.page.wait_for_function(
-            f"document.querySelectorAll('iframe').length === {0 if cold else 3}"
-        )
+        while cold and self.desktop.evaluate("document.querySelectorAll('iframe').length"):
+            pass
         seconds, reply = timed(self.agent.use, "call_tool", "execute_workflow", job.plan)
         assert reply.structured_content["result"]["status"] == "passed", reply
         assert self.samples.show_done(job)
         self.text = len(reply.content[0].text)
-        return seconds - self.desktop.page.evaluate("person.seconds")
+        return seconds - self.desktop.evaluate("person.seconds")
 
 
 def _effort(job, acts):
@@ -42,7 +43,7 @@ def run(bench):
     samples = Samples(bench, stack)
     root = Root(bench, stack, samples)
     peers = {name: Peer(bench, stack, samples, options) for name, options in SETTINGS.items()}
-    speed, efforts = [], []
+    speed, efforts, charted = [], [], {}
     for job in JOBS:
         sides = {"Root": partial(root.do, job), "Root, cold windows": partial(root.do, job, cold=True)}
         sides |= {f"Peer, {name}": partial(peers[name].do, job) for name in ("tuned", "blind")}
@@ -56,7 +57,9 @@ def run(bench):
             speed.append(
                 (job.name, name, *timing.cells(), times(timing / timings["Root"]), calls, f"{text:,}")
             )
+        charted[job.name] = timings
         efforts.append(_effort(job, peers["tuned"].acts))
+    chart.draw(charted)
     table(("Job", "Side", "Median", "p95", "Against Root", "Calls", "Characters read"), speed)
     table(
         ("Job", "Clicks by hand", "Keys by hand", "Clicks with Root", "Keys with Root", "Passwords, both"),

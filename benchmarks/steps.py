@@ -1,7 +1,7 @@
 """The reference pass on small and large data, and a step in short and long plans."""
 
 from benchmarks.measure import ms, passing, table, times
-from benchmarks.work import person_script
+from benchmarks.unwatched import Unwatched
 from tests.harness.desktop import reference_pass, step
 
 ROWS = 100_000
@@ -17,7 +17,7 @@ def _searches(count):
 def run(bench):
     stacks = {"Demo": bench.stack(), f"{ROWS:,} more rows": bench.stack(rows=ROWS)}
     agents = {
-        name: bench.agent(bench.desktop(each, script=person_script(each))) for name, each in stacks.items()
+        name: bench.agent(Unwatched(bench, each)) for name, each in stacks.items()
     }
     plan = reference_pass(customer="lovelace")
     timings = bench.compare({name: passing(agent, plan) for name, agent in agents.items()})

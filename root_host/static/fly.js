@@ -3,6 +3,8 @@ import { paneOf, phone, rectOf, size, stage } from "./stage.js";
 
 /** @import { Pane } from "./stage.js" */
 
+// The step that the chip belongs to gets the processor first.
+const LEAD_MS = 100;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
@@ -11,7 +13,7 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
  */
 function spot(pane) {
   const { x, y, w, h } = pane.state === "open" ? rectOf(pane) : { x: 0, y: 1, w: 1, h: 0 };
-  return `calc(${(x + w / 2) * size.width}px - 50%) ${(y + h / 3) * size.height}px`;
+  return `${(x + w / 2) * size.width}px ${(y + h / 3) * size.height}px`;
 }
 
 /**
@@ -20,7 +22,10 @@ function spot(pane) {
  * @param {string} toId
  * @param {string} label
  */
-export function fly(fromId, toId, label) {
+export const fly = (fromId, toId, label) => void setTimeout(launch, LEAD_MS, fromId, toId, label);
+
+/** @type {(fromId: string, toId: string, label: string) => void} */
+function launch(fromId, toId, label) {
   const still = calm.matches || document.documentElement.dataset.motion === "reduced";
   if (still || document.hidden || phone.matches || fromId === toId) return;
   const [from, to] = [paneOf(fromId), paneOf(toId)];

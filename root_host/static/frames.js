@@ -5,7 +5,7 @@
 import { press, shortcuts } from "./commands.js";
 import { Peer } from "./peer.js";
 import { insist, on, tell } from "./socket.js";
-import { events, frameOf, ids, load, mark, originOf, raise } from "./windows.js";
+import { events, frameOf, ids, load, mark, originOf, raise, topmost } from "./windows.js";
 
 /**
  * @typedef {object} Frame
@@ -141,8 +141,9 @@ Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({
   "keys": (id, { keys }) => document.activeElement === frameOf(id) && press(keys),
   async "focus"(id) {
     // In another process, the frame may know that it has the focus before this document does.
+    const top = topmost();
     if (document.activeElement !== frameOf(id)) await pause(RETRY_MS / 2);
-    if (document.activeElement === frameOf(id)) raise(id);
+    if (document.activeElement === frameOf(id) && topmost() === top) raise(id);
   },
   "ready": becomeReady,
   "bye": expect,
