@@ -164,6 +164,12 @@ class Engine:
             # A last word holds whichever request it answers, however late it comes.
             self._finish(step, step.settle(outcome), now)
 
+    def told(self, provider: str, outcome: Outcome, now: float) -> None:
+        """A last word that no request asked for."""
+        for step in list(self._contacts):
+            if (step.provider, step.key) == (provider, outcome.key) and outcome.state != "waiting":
+                self.answered(Request(step, "settle"), outcome, now)
+
     def blocked(self, request: Request, now: float) -> None:
         """The window shows a person's draft, which the step must not replace."""
         step = request.step

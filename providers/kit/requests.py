@@ -7,9 +7,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.exc import DBAPIError
 
-from providers.kit import approving, calls, decisions, pulse, saving, screens
+from providers.kit import approving, calls, decisions, operations, pulse, saving, screens
 from providers.kit.context import Context
-from providers.kit.operations import run_of
 from providers.kit.service import Service
 from shared_domain.claims import Approval, Challenge, Launch, Parcel, Ticket
 from shared_domain.codes import Code, Refused, explain
@@ -96,6 +95,14 @@ def _ticket(service: Service, context: Context, body: Body) -> Ticket:
     return ticket
 
 
+def _decided(service: Service, context: Context, key: str, screen: screens.Screen) -> Json:
+    """With the outcome of an agent's step that has ended, which spares Root a call to `settle`."""
+    reply, operation = service.show(context, screen), operations.find(context, key)
+    if operation and operation.agent and operation.ended_at:
+        reply["outcome"] = service.sealer.seal("outcome", operations.outcome_of(context, operation))
+    return reply
+
+
 @request
 def tools(service: Service, _context: Context, _body: Body) -> Json:
     return {"tools": service.listing, "supports": service.app.supports, "approves": service.app.approves}
@@ -106,7 +113,7 @@ def call(service: Service, context: Context, body: Body) -> Json:
     ticket = _ticket(service, context, body)
     _act_as(context, ticket.role)
     outcome, screen = calls.answer(context, ticket, body.key)
-    log.info("call", run=run_of(ticket.key), tool=ticket.tool, state=outcome.state)
+    log.info("call", run=operations.run_of(ticket.key), tool=ticket.tool, state=outcome.state)
     shown = service.show(context, screen) if screen else {"banner": service.views.banner(context, body.key)}
     return shown | {"outcome": service.sealer.seal("outcome", outcome)}
 
@@ -167,17 +174,17 @@ def save(service: Service, context: Context, body: Body) -> Json:
     answer = saving.save(context, body.key, saving.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
         return {"challenge": service.sealer.seal("challenge", answer, APPROVAL_SECONDS)}
-    return service.show(context, answer)
+    return _decided(service, context, body.key, answer)
 
 
 @request
 def reject(service: Service, context: Context, body: Body) -> Json:
-    return service.show(context, decisions.reject(context, body.key))
+    return _decided(service, context, body.key, decisions.reject(context, body.key))
 
 
 @request
 def pick(service: Service, context: Context, body: Body) -> Json:
-    return service.show(context, decisions.pick(context, body.key, body.ids))
+    return _decided(service, context, body.key, decisions.pick(context, body.key, body.ids))
 
 
 @request

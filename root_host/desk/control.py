@@ -1,6 +1,7 @@
 """The person's say over windows and runs."""
 
 import time
+from contextlib import suppress
 
 from pydantic import BaseModel, Field
 
@@ -8,7 +9,9 @@ from root_host.desk.desk import Desk
 from root_host.desk.handlers import InWindow, handler
 from shared_domain.claims import Selection
 from shared_domain.codes import Code, Refused, fault
+from shared_domain.outcomes import Outcome
 from shared_domain.schemas import Json
+from shared_domain.seals import BadSeal
 from workflow.plan import size_of
 
 # How long closing a window or signing out waits for forms to be taken back.
@@ -23,6 +26,10 @@ class Layout(BaseModel):
 class State(InWindow):
     place: str = Field(max_length=2000)
     selection: str | None = None
+
+
+class Nudge(InWindow):
+    outcome: str | None = None
 
 
 class Key(BaseModel):
@@ -71,7 +78,12 @@ async def may_save(desk: Desk, body: Key) -> bool:
 
 
 @handler
-async def nudge(desk: Desk, body: InWindow) -> None:
+async def nudge(desk: Desk, body: Nudge) -> None:
+    if body.outcome and (provider := desk.window(body.provider).provider).trusted:
+        # Whatever is wrong with it, `settle` will say.
+        with suppress(BadSeal):
+            outcome = provider.sealer.unseal("outcome", body.outcome, Outcome)
+            desk.engine.told(provider.id, outcome, time.time())
     desk.engine.nudge(body.provider, time.time())
     desk.pump()
 

@@ -137,7 +137,7 @@ function report(id) {
 Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({
   "launch": (id) => insist("launch", { provider: id }),
   "may-save": (_id, { key }) => insist("may-save", { key }),
-  "nudge": (id) => tell("nudge", { provider: id }),
+  "nudge": (id, said) => tell("nudge", { provider: id, outcome: said?.outcome }),
   "keys": (id, { keys }) => document.activeElement === frameOf(id) && press(keys),
   async "focus"(id) {
     // In another process, the frame may know that it has the focus before this document does.

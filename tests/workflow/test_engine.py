@@ -404,3 +404,15 @@ def test_a_provider_cannot_keep_a_request_past_seven_days(desk):
     desk.tick(8 * 86400)
     desk.answer("credit", with_colleague)
     assert desk.asking == {"credit": "withdraw"}
+
+
+def test_an_outcome_that_nobody_asked_for_ends_only_its_own_step(desk):
+    run = asked(desk)
+    credit = run.steps["credit"]
+    desk.engine.told("customers", done(credit), desk.now)
+    desk.engine.told("cases", done(credit).model_copy(update={"key": "another-0"}), desk.now)
+    desk.engine.told("cases", waiting(credit), desk.now)
+    assert run.status == "waiting"
+    desk.engine.told("cases", done(credit), desk.now)
+    desk.tick()
+    assert (run.status, credit.progress.saved, desk.asking) == ("passed", True, {})

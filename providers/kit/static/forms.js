@@ -35,15 +35,17 @@ async function storeAll() {
 export const store = () => (storing ??= storeAll().finally(() => (storing = undefined)));
 
 /**
- * Takes one decision at a time, and then has Root ask for the outcome.
- * @param {(key: string | null) => Promise<unknown>} work
+ * Takes one decision at a time, and then gives Root the outcome, or has it ask.
+ * @param {(key: string | null) => Promise<any>} work Gives the server's last reply.
  */
 export function decide(work) {
   if (deciding) return;
   deciding = true;
-  attempt(() => work(current.key)).finally(() => {
+  /** @type {string | undefined} */
+  let outcome;
+  attempt(async () => (outcome = (await work(current.key))?.outcome)).finally(() => {
     deciding = false;
-    root.tell("nudge");
+    root.tell("nudge", { outcome });
   });
 }
 
@@ -54,10 +56,11 @@ async function save(key) {
   const own = formOf()?.hasAttribute("data-own");
   const allowed = async () => (own || await root.ask("may-save", { key })) && key === current.key;
   await store();
-  if (!await allowed()) return;
-  const { challenge } = await load("save", { key, basis, texts: texts() });
+  if (!await allowed()) return null;
+  const reply = await load("save", { key, basis, texts: texts() });
+  const { challenge } = reply;
   const approval = challenge && await root.ask("approve", { challenge });
-  if (approval && await allowed()) await load("save", { key, basis, texts: texts(), approval });
+  return approval && await allowed() ? load("save", { key, basis, texts: texts(), approval }) : reply;
 }
 
 /**
@@ -101,7 +104,7 @@ view.addEventListener("click", (event) => {
     decide(async (key) => {
       unsent = false;
       await storing;
-      await load("reject", { key });
+      return load("reject", { key });
     });
   }
 }, { capture: true });
