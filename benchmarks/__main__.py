@@ -23,7 +23,7 @@ def main():
         "scripts/bench", epilog=f"benchmarks:\n{listing}", formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("names", nargs="*", metavar="NAME")
-    parser.add_argument("--rounds", type=int, default=20, help="timed rounds of each measure (default 20)")
+    parser.add_argument("--rounds", type=int, default=10, help="timed rounds of each measure (default 10)")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark is called {', '.join(unknown)}")

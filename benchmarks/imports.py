@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.measure import processes, processor_seconds
 from shared_domain.claims import Launch
 from tests.harness.desktop import Desktop, launch, open_desktop
 from tests.harness.postgres import Postgres
@@ -43,15 +44,6 @@ def orders(count: int) -> Iterator[str]:
     for n in range(count):
         sale = f"2026-11-03 14:22:10 -0500,2,Desk lamp {n % 50},10.00,LAMP-{n % 50}"
         yield f"#{n},person{n}@example.org,paid,fulfilled,USD,5.00,1.00,26.00,{sale}"
-
-
-def processes(stack: Stack, app: str) -> list[Path]:
-    return [Path(f"/proc/{stack.children[name].process.pid}") for name in stack.nodes[app]]
-
-
-def processor_seconds(stack: Stack, app: str) -> float:
-    times = [(each / "stat").read_text().rpartition(")")[2].split()[11:13] for each in processes(stack, app)]
-    return sum(int(ticks) for pair in times for ticks in pair) / os.sysconf("SC_CLK_TCK")
 
 
 def peak_megabytes(stack: Stack, app: str) -> int:

@@ -1,5 +1,6 @@
 """What the benchmarks share: things to start and stop, timing, and tables."""
 
+import os
 import re
 import statistics
 from contextlib import ExitStack
@@ -103,7 +104,19 @@ def table(head, rows):
 
 
 def megabytes(stack, *apps):
-    """The proportional set size, which counts a page that processes share only once. Linux only."""
-    pids = [child.process.pid for name, child in stack.children.items() if not apps or name in apps]
-    rollups = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in pids)
+    """The proportional set size, which counts a page that processes share only once."""
+    rollups = "".join((each / "smaps_rollup").read_text() for each in processes(stack, *apps))
     return sum(map(int, re.findall(r"^Pss:\s+(\d+)", rollups, re.MULTILINE))) / 1024
+
+
+def processes(stack, *apps):
+    """Their folders in /proc, so what follows needs Linux. With no app named, all of them."""
+    names = [name for app in apps or stack.nodes for name in stack.nodes[app]]
+    return [Path(f"/proc/{stack.children[name].process.pid}") for name in names]
+
+
+def processor_seconds(stack, *apps):
+    ticks = [
+        (each / "stat").read_text().rpartition(")")[2].split()[11:13] for each in processes(stack, *apps)
+    ]
+    return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")

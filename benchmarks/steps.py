@@ -16,9 +16,7 @@ def _searches(count):
 
 def run(bench):
     stacks = {"Demo": bench.stack(), f"{ROWS:,} more rows": bench.stack(rows=ROWS)}
-    agents = {
-        name: bench.agent(Unwatched(bench, each)) for name, each in stacks.items()
-    }
+    agents = {name: bench.agent(Unwatched(bench, each)) for name, each in stacks.items()}
     plan = reference_pass(customer="lovelace")
     timings = bench.compare({name: passing(agent, plan) for name, agent in agents.items()})
     rows = [(name, *each.cells(), ms(each.median / len(plan))) for name, each in timings.items()]

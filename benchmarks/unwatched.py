@@ -40,7 +40,9 @@ class Unwatched:
         self._send("Storage.setCookies", cookies=[stack.cookie(self.account)])
         target = self._send("Target.createTarget", url="about:blank").result()["targetId"]
         self._page = self._send("Target.attachToTarget", targetId=target, flatten=True).result()["sessionId"]
-        self._send("Target.setAutoAttach", self._page, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
+        self._send(
+            "Target.setAutoAttach", self._page, autoAttach=True, waitForDebuggerOnStart=True, flatten=True
+        )
         self._send("Page.navigate", self._page, url=stack.origin).result()
         self.evaluate("import('/app/static/gateway.js').then((gateway) => gateway.registered.promise)")
 
@@ -59,7 +61,9 @@ class Unwatched:
                 elif message["method"] == "Target.attachedToTarget":
                     session = message["params"]["sessionId"]
                     self._send("Page.enable", session)
-                    self._send("Page.addScriptToEvaluateOnNewDocument", session, source=person_script(self.stack))
+                    self._send(
+                        "Page.addScriptToEvaluateOnNewDocument", session, source=person_script(self.stack)
+                    )
                     self._send("Runtime.runIfWaitingForDebugger", session)
 
     def evaluate(self, expression):
