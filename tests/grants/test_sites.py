@@ -39,7 +39,7 @@ def load(desktop, *sites):
 
 
 def test_the_operator_is_told_what_was_seen_and_how_to_mend_it(impatient):
-    """Field case 2. The browser hides which of the first three it is, so each is told with its look."""
+    """The browser hides which of the first three it is, so each is told with its look."""
     root = impatient.stack.origin
     silent = [
         "Root saw no tools",

@@ -100,7 +100,7 @@ def test_an_agent_handles_a_late_package_from_a_cold_start_in_two_calls(desktop,
     assert all(f"{each['tool']}(" in discovered for each in steps)
     report = finish_late_package(desktop, stack, desktop.start(steps))
     assert 48 <= results(report)["tracking"]["data"]["hours_late"] <= 72
-    # Field case 1: only money needed more than a click.
+    # Only money needed more than a click.
     assurances = [each["receipt"]["assurance"] for each in report["steps"] if "receipt" in each]
     assert assurances == ["password", "click", "click"]
 
