@@ -21,6 +21,9 @@ from workflow.run import RunStep
 if TYPE_CHECKING:
     from root_host.desk.desk import Desk
 
+# Worth asking again after.
+TRANSIENT = (Code.PROVIDER_UNAVAILABLE, Code.ROOT_UNAVAILABLE, Code.DESKTOP_OFFLINE)
+
 
 class _Trouble(BaseModel):
     message: str = ""
@@ -139,7 +142,7 @@ async def exchange(desk: "Desk", request: Request) -> None:
         else:
             engine.blocked(request, time.time())
     except Refused as refusal:
-        if refusal.fault.code in (Code.PROVIDER_UNAVAILABLE, Code.ROOT_UNAVAILABLE, Code.DESKTOP_OFFLINE):
+        if refusal.fault.code in TRANSIENT:
             engine.lost(request, refusal.fault.message.rstrip("."), time.time())
         else:
             engine.refused(request, refusal.fault, time.time())

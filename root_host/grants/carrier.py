@@ -11,7 +11,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from root_host.desk.desk import Desk
-from root_host.desk.exchange import outcome_in, ticket_for
+from root_host.desk.exchange import TRANSIENT, outcome_in, ticket_for
 from root_host.desk.link import Unanswered
 from root_host.grants import store, terms
 from root_host.grants.results import KEPT_CHARACTERS
@@ -27,7 +27,6 @@ from workflow.run import RunStep
 
 # Root's wait for a site ends first, so that the engine never takes a sent call for an unsent one.
 _GRACE_SECONDS = 1
-_PASSING = (Code.PROVIDER_UNAVAILABLE, Code.ROOT_UNAVAILABLE, Code.DESKTOP_OFFLINE)
 
 
 def question_of(step: RunStep) -> str:
@@ -225,7 +224,7 @@ async def carry(desk: Desk, request: Request) -> None:
             await _Carrier(desk, request, call).go()
     except Refused as refusal:
         engine.lost(request, refusal.fault.message.rstrip("."), time.time())
-        if refusal.fault.code not in _PASSING:
+        if refusal.fault.code not in TRANSIENT:
             engine.end(step.run, refusal.fault, time.time())
     except Exception as error:
         engine.lost(request, log_failure(error), time.time())
