@@ -156,6 +156,7 @@ def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
     address = f"http://localhost:{stack.children[scene.other].port}/sign-out"
     scene.desktop.page.request.post(address, headers={"Origin": stack.origin}, max_redirects=0)
     assert agent.ended(call.result()["workflow_id"])["error"]["code"] == "STOPPED_BY_USER"
+    scene.desktop.page.wait_for_url("**/sign-in")
     scene.desktop.page.context.add_cookies([stack.cookie(scene.desktop.account)])
     scene.desktop.open()
 
