@@ -29,7 +29,9 @@ def _heap(page):
 
 def run(bench):
     stack = bench.stack()
-    page, rows, done = bench.desktop(stack, script=person_script(stack)).page, [], 0
+    page, rows, done = bench.desktop(stack, script=person_script(stack), reduced_motion="reduce").page, [], 0
+    # The pages still build every view. Painting them all would only take longer.
+    page.evaluate("document.body.hidden = true")
     for checkpoint in CHECKPOINTS:
         page.evaluate(RUNS, [checkpoint - done, reference_pass(customer="lovelace")])
         rows.append((f"{checkpoint:,}", f"{megabytes(stack):.0f} MB", f"{_heap(page):.1f} MB"))

@@ -22,7 +22,11 @@ def run(bench):
     bench.callback(sites.shutdown)
     added = [f"Site {number}" for number in range(8 - len(BUILT_IN))]
     for number, label in enumerate(added):
-        add(desktop, label, f"http://site{number}.localhost:{sites.server_port}/")
+        tested = add(desktop, label, f"http://site{number}.localhost:{sites.server_port}/")
+        tested.get_by_label("Grant lend", exact=True).wait_for()
+        # Root asks before it reloads with a site open.
+        desktop.page.get_by_role("button", name=f"Close {label}", exact=True).click()
+        desktop.page.locator(f'iframe[title="{label}"]').wait_for(state="detached")
     for label in (*added, *BUILT_IN):
         desktop.show(label)
     assert page.locator("iframe:visible").count() == 8

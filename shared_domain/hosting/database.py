@@ -50,7 +50,9 @@ def _is_lock_timeout(error: BaseException | None) -> bool:
 def _set_up_sqlite(connection: Any, _record: Any) -> None:
     # The driver would begin transactions late, after the reads that a write depends on.
     connection.isolation_level = None
-    for pragma in (f"busy_timeout={LOCK_SECONDS * 1000}", "synchronous=FULL", "secure_delete=ON"):
+    # Without a size limit, the log stays as large as the largest import made it.
+    limits = f"busy_timeout={LOCK_SECONDS * 1000}", f"journal_size_limit={64 * 2**20}"
+    for pragma in (*limits, "synchronous=FULL", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
     # When two processes meet on a new file, this one fails at once instead of waiting.
     deadline = time.monotonic() + LOCK_SECONDS
