@@ -25,7 +25,8 @@ def test_a_case_by_hand(open_desktop, stack):
 
 
 def test_a_visit_to_a_provider_opens_its_record_on_the_desktop_and_use_in_takes_it_on(desktop, stack):
-    [(id_,)] = stack.sql("customers", "SELECT id FROM customer WHERE name = 'Ada Lovelace'")
+    ada = "SELECT id FROM customer WHERE name = 'Ada Lovelace' AND workspace = :workspace"
+    [(id_,)] = stack.sql("customers", ada, workspace=desktop.account.workspace)
     desktop.page.goto(f"{stack.origins['customers']}/customers/{id_}")
     expect(desktop.app("Customers").get_by_role("heading", name="Ada Lovelace")).to_be_visible()
     assert desktop.page.url == f"{stack.origin}/"
