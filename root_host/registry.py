@@ -1,5 +1,6 @@
 """Which providers are on the desktop. Root's configuration and the operator decide this, never a page."""
 
+import secrets
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -8,11 +9,15 @@ from sqlmodel import col, select
 from root_host.accounts.operators import Operator
 from root_host.grants.addresses import host_mate
 from root_host.grants.tables import AddedProvider, DisabledTool, Site
+from root_host.grants.vault import Vault
 from root_host.hub import Hub
 from shared_domain.hosting.database import Database
 from shared_domain.hosting.settings import Common, Known
 from shared_domain.manifest import Manifest, installed
 from shared_domain.seals import Sealer
+
+# Stands in for keys that cannot be unlocked. No provider has it, while none at all would mean a plain site.
+LOST_KEYS = (secrets.token_hex(32),)
 
 
 @dataclass(frozen=True)
@@ -52,13 +57,15 @@ def configured() -> Providers:
     return found
 
 
-def installed_providers(database: Database, given: Providers | None = None) -> Providers:
+def installed_providers(
+    database: Database, given: Providers | None = None, vault: Vault | None = None
+) -> Providers:
     """Those on everyone's desktop: the configured ones, then those added by command."""
     found, disabled = dict(configured() if given is None else given), defaultdict(set)
     with database.read() as session:
         for row in session.exec(select(AddedProvider).order_by(col(AddedProvider.created_at))):
-            added = Registered(row.id, row.label, row.origin, row.icon, row.tint, tuple(row.keys))
-            found.setdefault(row.id, added)
+            keys = tuple((vault or Vault()).unlock(row.keys)) or LOST_KEYS
+            found.setdefault(row.id, Registered(row.id, row.label, row.origin, row.icon, row.tint, keys))
         for each in session.exec(select(DisabledTool)):
             disabled[each.provider].add(each.tool)
     return {id_: replace(each, disabled=frozenset(disabled[id_])) for id_, each in found.items()}
@@ -73,10 +80,10 @@ class Registry:
     """It reads the database, so call it in a thread."""
 
     def __init__(self, hub: Hub) -> None:
-        self._hub, self._configured = hub, configured()
+        self._hub, self._configured, self._vault = hub, configured(), Vault(hub.settings.keys)
 
     def shared(self) -> Providers:
-        return installed_providers(self._hub.database, self._configured)
+        return installed_providers(self._hub.database, self._configured, self._vault)
 
     def of(self, operator: Operator) -> Providers:
         found = self.shared()

@@ -1,6 +1,6 @@
 """`rootdesk provider`. Each command imports its code when it runs, so that the others start quickly."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -40,7 +40,7 @@ def _database(data_dir: Path | None) -> Iterator["Database"]:
             database.engine.dispose()
 
 
-def _print_settings(advice: str, provider: str, keys: list[str], **more: str) -> None:
+def _print_settings(advice: str, provider: str, keys: Sequence[str], **more: str) -> None:
     """Only the settings go to standard output, so that it can be kept as an environment file."""
     typer.echo(advice, err=True)
     for name, value in (more | {f"{provider}_KEYS": ",".join(keys)}).items():
@@ -70,7 +70,8 @@ def add(
 @app.command("list")
 def list_(data_dir: DataDir = None) -> None:
     """Print each provider's id, label, origin, trust and disabled tools."""
-    from root_host.registry import configured, installed_providers
+    from root_host.grants.installation import advice_on_lost_key
+    from root_host.registry import LOST_KEYS, configured, installed_providers
 
     with _database(data_dir) as database:
         given = configured()
@@ -79,6 +80,8 @@ def list_(data_dir: DataDir = None) -> None:
             notes += ["key rotation under way"] * (len(each.keys) > 1)
             notes += [f"disabled: {', '.join(sorted(each.disabled))}"] * bool(each.disabled)
             typer.echo("\t".join([each.id, each.label, each.origin, *notes]))
+            if each.keys == LOST_KEYS:
+                typer.echo(advice_on_lost_key(each.id), err=True)
 
 
 @app.command()
@@ -106,7 +109,7 @@ def rotate(
         keys = rotate(database, provider, finish)
     begun = f"Restart {provider} with this, then run `rootdesk provider rotate {provider} --finish`."
     ended = f"Root no longer accepts the old key. Restart {provider} with this, so that it does not either."
-    _print_settings(ended if finish else begun, provider, keys)
+    _print_settings(begun if len(keys) > 1 else ended, provider, keys)
 
 
 @app.command()

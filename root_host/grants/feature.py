@@ -6,10 +6,12 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from root_host.grants import carrier, gateway, granting, sites  # noqa: F401  They declare handlers and a tool.
+from root_host.grants.installation import advice_on_lost_key, relock
+from root_host.grants.vault import Vault
 from root_host.hub import Hub
 from root_host.panels import redraw
 from root_host.registry import Providers
-from shared_domain.hosting.logs import log_failure
+from shared_domain.hosting.logs import log, log_failure
 
 POLL_SECONDS = 1
 
@@ -39,6 +41,8 @@ def install(hub: Hub) -> None:
             await carrier.end_ungranted(desk)
             redraw(desk)
 
+    for id_ in relock(hub.database, Vault(hub.settings.keys)):
+        log.warning(advice_on_lost_key(id_))
     hub.carry_granted = carrier.carry
     hub.cluster.subscribe("grants", grants_changed)
     hub.greeters.append(sites.greet)

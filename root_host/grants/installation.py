@@ -4,11 +4,12 @@ import re
 import secrets
 
 from lucide import IconDoesNotExist
-from sqlmodel import Session, col, delete
+from sqlmodel import Session, col, delete, select
 
 from root_host.grants import addresses
 from root_host.grants.tables import AddedProvider, DisabledTool
-from root_host.registry import configured, cookie_holders, installed_providers
+from root_host.grants.vault import Vault
+from root_host.registry import Registered, configured, cookie_holders, installed_providers
 from shared_domain.codes import Refused
 from shared_domain.contracts import SETTLE
 from shared_domain.hosting import templates
@@ -41,7 +42,7 @@ def check_id(id_: str) -> None:
         raise Refused(f"The id {id_} is reserved. Choose another.")
 
 
-def add(database: Database, id_: str, address: str, label: str, icon: str, tint: str) -> AddedProvider:
+def add(database: Database, id_: str, address: str, label: str, icon: str, tint: str) -> Registered:
     check_id(id_)
     origin, path = addresses.split(address)
     if path != "/":
@@ -60,11 +61,11 @@ def add(database: Database, id_: str, address: str, label: str, icon: str, tint:
         label = checked_label(
             label or id_.replace("_", " ").capitalize(), [each.label for each in others.values()]
         )
-        keys = [secrets.token_hex(32)]
+        keys = (secrets.token_hex(32),)
         session.add(
-            added := AddedProvider(id=id_, label=label, origin=origin, icon=icon, tint=tint, keys=keys)
+            AddedProvider(id=id_, label=label, origin=origin, icon=icon, tint=tint, keys=Vault().lock(keys))
         )
-    return added
+    return Registered(id_, label, origin, icon, tint, keys)
 
 
 def _unknown(id_: str) -> Refused:
@@ -92,16 +93,38 @@ def rotate(database: Database, id_: str, finish: bool) -> list[str]:
     """The keys that the provider should now have.
 
     Root accepts a new key at once but signs with it only at the finish, so the two always share one.
+    Keys that cannot be unlocked are replaced in one step.
     """
     with database.write(_SCOPE) as session:
-        added = _added(session, id_)
-        if finish and len(added.keys) == 1:
+        added, vault = _added(session, id_), Vault()
+        keys = vault.unlock(added.keys)
+        if finish and len(keys) < 2:
             raise Refused(f"No rotation is under way. Begin one with `rootdesk provider rotate {id_}`.")
         if finish:
-            added.keys = added.keys[:1]
-        elif len(added.keys) == 1:
-            added.keys = [secrets.token_hex(32), *added.keys]
-    return added.keys[::-1]
+            keys = keys[:1]
+        elif len(keys) < 2:
+            keys = [secrets.token_hex(32), *keys]
+        added.keys = vault.lock(keys)
+    return keys[::-1]
+
+
+def relock(database: Database, vault: Vault) -> list[str]:
+    """Lock all keys with Root's newest, so that its old one can go. Gives the ids whose keys are lost."""
+    lost = []
+    with database.write(_SCOPE) as session:
+        for added in session.exec(select(AddedProvider)).all():
+            if keys := vault.unlock(added.keys):
+                added.keys = vault.lock(keys)
+            else:
+                lost.append(added.id)
+    return lost
+
+
+def advice_on_lost_key(id_: str) -> str:
+    return (
+        f"The key of {id_} was stored under a key that Root no longer has. Put that one first in "
+        f"ROOTDESK_ROOT_KEYS, or make a new one with `rootdesk provider rotate {id_}`."
+    )
 
 
 def set_disabled(database: Database, tool: str, disabled: bool) -> None:

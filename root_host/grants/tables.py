@@ -20,8 +20,8 @@ class AddedProvider(SQLModel, table=True):
     origin: str
     icon: str
     tint: str
-    # Root signs with the last.
-    keys: list[str] = Field(sa_type=JSON, repr=False)
+    # Locked by the `Vault`. Root signs with the last.
+    keys: list[str] = Field(sa_type=JSON)
     created_at: datetime = Field(default_factory=now)
 
 
