@@ -6,6 +6,8 @@ import { askFrame, frameHandlers } from "./frames.js";
 import { insist } from "./socket.js";
 import { arrange, fly, ids, labelOf, show } from "./windows.js";
 
+const PATIENCE_MS = 15_000;
+
 /**
  * The window that owns a type of record, if both it and the asker may exchange records.
  * @param {string} asker
@@ -20,6 +22,19 @@ async function ownerFor(asker, type) {
 
 /** @type {(owner: string, provider: string, parcel: string) => Promise<string>} */
 const deliver = (owner, provider, parcel) => insist("deliver", { owner, provider, parcel });
+
+/**
+ * A delivery of records as they are now. The person waits for it, so an owner that is down is reported.
+ * @param {string} asker
+ * @param {{entity: string, ids: string[], partial?: boolean}} wanted
+ */
+async function read(asker, wanted) {
+  const owner = await ownerFor(asker, wanted.entity);
+  const silence = new Promise((_, reject) => {
+    setTimeout(() => reject(new Error(`${labelOf(owner)} did not answer, and its records are needed for this. Try again once it is back`)), PATIENCE_MS);
+  });
+  return deliver(owner, asker, await Promise.race([askFrame(owner, "parcel", wanted), silence]));
+}
 
 /** @type {(id: string, place: string) => Promise<void>} */
 export async function visit(id, place) {
@@ -56,10 +71,9 @@ Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({
     const owner = await ownerFor(id, wanted.entity);
     return deliver(owner, id, await askFrame(owner, "match", wanted));
   },
-  async "deliver"(id, { entity, id: record }) {
-    const owner = await ownerFor(id, entity);
-    return deliver(owner, id, await askFrame(owner, "parcel", { entity, ids: [record] }));
-  },
+  "deliver": (id, { entity, id: record }) => read(id, { entity, ids: [record] }),
+  "reread": (id, { records }) => Promise.all(records.map((/** @type {{entity: string, ids: string[]}} */ each) =>
+    read(id, { entity: each.entity, ids: each.ids, partial: true }))),
   async "use-in"(id, { entity, id: record, label }) {
     await ownerFor(id, entity);
     const found = await insist("uses", { entity });
