@@ -26,6 +26,7 @@ from providers.kit import (
     Text,
     create,
     to_major,
+    to_minor,
 )
 from shared_domain.shop import CustomerCard, EntryKind, OrderCard
 
@@ -84,12 +85,17 @@ def _one(form: Credit | Refund, kind: EntryKind, context: Context) -> Change:
         check_buyer(order, case.customer)
     limits = Limits(context, [order])
     entry = limits.entry(order, kind, form.amount, reason=form.reason, case_id=case and case.id)
-    total = _total([entry], context)
+    total, card = _total([entry], context), order.fields
+    worth = context.formats.money(to_minor(card.total, card.currency), card.currency)
     return Change(
         create(entry),
         summary=f"{kind} of {total} for {entry.customer.label}, order {order.label}",
         total=total,
-        consequences=[_NO_MONEY_MOVES],
+        # In the preview, so that a Save stops if either has changed since it was shown.
+        consequences=[
+            f"Order {order.label} is {card.status.lower()}, and comes to {worth}.",
+            _NO_MONEY_MOVES,
+        ],
         place=f"/cases/{case.id}" if case else "",
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 from sqlmodel import col
 
 from providers.cases.models import Entry
-from providers.cases.policy import policies
+from providers.cases.policy import default_policy, policies
 from providers.kit import Context, Ref, Refused, to_minor
 from shared_domain.shop import EntryKind, OrderCard
 
@@ -63,7 +63,7 @@ class Limits:
         return self.context.formats.money(amount, order.fields.currency)
 
     def _refund(self, order: Order, amount: int | None, refundable: int) -> int:
-        # A form can be open for long enough that the ledger has seen a newer total than it holds.
+        # A colleague's Save may have brought a newer total since this one's was read.
         newer = [
             (each.order_version, each.refundable)
             for each in self.entries[order.fields.number]
@@ -78,15 +78,16 @@ class Limits:
 
     def _credit(self, order: Order, kind: EntryKind, amount: int | None) -> int:
         card = order.fields
-        policy = self.policies.get(card.currency)
-        if not policy or not policy.cap_per_order:
+        total = to_minor(card.total, card.currency)
+        policy = self.policies.get(card.currency) or default_policy(total, card.currency)
+        if not policy.cap_per_order:
             raise Refused(f"The policy allows no credits on orders in {card.currency}.")
         if kind == "Delay credit" and self._sum(order, kind) > 0:
             raise Refused(f"{order.label} already has a delay credit, pending or granted.")
         if kind == "Delay credit" and card.hours_late < policy.delay_hours:
             needed = f"A delay credit needs {policy.delay_hours} hours' delay"
             raise Refused(f"{needed}; {order.label} has {card.hours_late}.")
-        cap = min(policy.cap_per_order, to_minor(card.total, card.currency))
+        cap = min(policy.cap_per_order, total)
         left = max(cap - self._sum(order, "Delay credit", "Goodwill credit"), 0)
         if not left or (amount or 0) > left:
             capped = f"Credits on {order.label} are capped at {self._money(order, cap)}"

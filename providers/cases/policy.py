@@ -18,23 +18,37 @@ class Terms(BaseModel):
     cap_per_order: Decimal
 
 
+class Shares(BaseModel):
+    delay_hours: int
+    usual_percent: int
+    cap_percent: int
+
+
 class Policies(BaseModel):
     policies: list[Terms]
+    otherwise: Shares
+
+
+# No amount suits both dollars and won, so until one is set a credit is a share of its order.
+DEFAULT = Shares(delay_hours=48, usual_percent=5, cap_percent=10)
 
 
 class EditPolicy(Input):
-    currency: Currency = Field(description="Orders in a currency that has no policy cannot be credited.")
-    delay_hours: int = Field(ge=1, le=8760, title="Hours late for a delay credit")
+    currency: Currency = Field(description="Three letters, such as EUR. The amounts below are in it.")
+    delay_hours: int = Field(DEFAULT.delay_hours, ge=1, le=8760, title="Hours late for a delay credit")
     usual_credit: Amount = Field(description="Given when a request names no amount.")
     cap_per_order: Amount = Field(description="For all of an order's credits together. 0 turns credits off.")
 
 
 def policies(context: Context) -> dict[str, Policy]:
-    """By currency. The workspace's own currency has a policy before anyone sets one."""
-    currency = context.person.currency
-    usual, cap = (to_minor(Decimal(amount), currency) for amount in (10, 25))
-    default = Policy(currency=currency, delay_hours=48, usual_credit=usual, cap_per_order=cap)
-    return {each.currency: each for each in (default, *context.all(Policy))}
+    """Those that an admin has set, by currency."""
+    return {each.currency: each for each in context.all(Policy)}
+
+
+def default_policy(total: int, currency: str) -> Policy:
+    """For one order, in a currency that has none. Shares round down, to one minor unit at least."""
+    usual, cap = (max(total * percent // 100, 1) for percent in (DEFAULT.usual_percent, DEFAULT.cap_percent))
+    return Policy(currency=currency, delay_hours=DEFAULT.delay_hours, usual_credit=usual, cap_per_order=cap)
 
 
 def _terms(policy: Policy) -> Terms:
@@ -48,16 +62,11 @@ def _terms(policy: Policy) -> Terms:
 
 @app.read()
 def read_policy(_form: Input, context: Context) -> Policies:
-    """For each currency: the hours late that a delay credit needs, its usual amount and the cap per order."""
-    return Policies(policies=[_terms(each) for each in policies(context).values()])
+    """Hours late for a delay credit, usual credit and cap: by currency, else as shares of the order."""
+    return Policies(policies=[_terms(each) for each in policies(context).values()], otherwise=DEFAULT)
 
 
-@app.write(
-    tool=False,
-    needs="administer",
-    approval=True,
-    defaults=lambda context: dict(_terms(policies(context)[context.person.currency])),
-)
+@app.write(tool=False, needs="administer", approval=True)
 def edit_policy(form: EditPolicy, context: Context) -> Change:
     """Set what may be credited on orders in one currency."""
     usual, cap = to_minor(form.usual_credit, form.currency), to_minor(form.cap_per_order, form.currency)
@@ -80,4 +89,9 @@ def edit_policy(form: EditPolicy, context: Context) -> Change:
 
 @app.page("Policy", "scale")
 def policy(context: Context, _query: Any) -> dict[str, Any]:
-    return {"policies": [(each, _terms(each)) for each in policies(context).values()]}
+    stored, own = policies(context), context.person.currency
+    return {
+        "policies": [(each, _terms(each)) for each in stored.values()],
+        "default": DEFAULT,
+        "unset": "" if own in stored else own,
+    }

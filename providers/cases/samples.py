@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from providers.cases.models import Case, CaseEvent, Entry
+from providers.cases.models import Case, CaseEvent, Entry, Policy
 from providers.kit import Context, insert_many, to_minor
 from shared_domain import sample_shop as shop
 
@@ -81,6 +81,8 @@ def _entry(case: Values, sale: shop.Sale, kind: str, amount: int, reason: str = 
 
 
 def seed(context: Context) -> None:
+    terms = {"delay_hours": 48, "usual_credit": 1000, "cap_per_order": 2500}
+    insert_many(context, Policy, [{"currency": context.person.currency, **terms}])
     cases, entries = {}, []
     for number, (order, (age, subject, said, priority, status)) in enumerate(_CASES.items(), 1):
         sale, opened = shop.sale(order, context.now), context.now - timedelta(days=age)

@@ -60,3 +60,15 @@ def lin(customers):
 def late(catalog):
     """Lin's order #1001: 150.00 USD, three days late."""
     return catalog.find("orders", "1001")
+
+
+@pytest.fixture
+def operator(shop):
+    return shop["cases"].window("Kim", role="operator")
+
+
+@pytest.fixture
+def all_late(catalog):
+    catalog.call("select_orders", **{"from": catalog.run("search_orders", late=True).search})
+    catalog.pick(*(f"#{number}" for number in range(962, 1002)))
+    return catalog.settle().result["records"]

@@ -59,7 +59,7 @@ def test_refunds_stay_within_the_total_and_credits_within_the_cap(shop, late, sc
                 admin.save(reason="Mistake")
         entries = admin.rows(Entry)
         assert 0 <= sum(each.amount for each in entries if each.kind == "Refund") <= 15000
-        assert 0 <= sum(each.amount for each in entries if each.kind != "Refund") <= 2500
+        assert 0 <= sum(each.amount for each in entries if each.kind != "Refund") <= 1500
         assert sum(1 if each.amount > 0 else -1 for each in entries if each.kind == "Delay credit") in (0, 1)
 
 

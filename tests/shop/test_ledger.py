@@ -19,18 +19,6 @@ def altered(order, **fields):
     return order.model_copy(update={"fields": order.fields | fields})
 
 
-@pytest.fixture
-def operator(shop):
-    return shop["cases"].window("Kim", role="operator")
-
-
-@pytest.fixture
-def all_late(catalog):
-    catalog.call("select_orders", **{"from": catalog.run("search_orders", late=True).search})
-    catalog.pick(*(f"#{number}" for number in range(962, 1002)))
-    return catalog.settle().result["records"]
-
-
 def test_a_credit_is_paid_only_with_the_password(cases, late, lin):
     cases.call("request_credit", order=late)
     cases.save(approve=False)
@@ -84,7 +72,7 @@ def test_only_an_admin_sets_the_policy_and_it_binds_pending_requests(cases, oper
     operator.call("request_credit", order=late)
     operator.save()
     cases.begin("edit_policy")
-    cases.save(delay_hours="96")
+    cases.save(currency="USD", delay_hours="96", usual_credit="10", cap_per_order="25")
     assert operator.run("read_policy").data["policies"] == [
         {"currency": "USD", "delay_hours": 96, "usual_credit": "10.00", "cap_per_order": "25.00"}
     ]
@@ -95,12 +83,32 @@ def test_only_an_admin_sets_the_policy_and_it_binds_pending_requests(cases, oper
     assert amounts(cases) == []
 
 
+@pytest.mark.parametrize(
+    ("currency", "total", "usual", "cap"),
+    [("KRW", "189000", 9450, "₩18,900"), ("KWD", "12.345", 617, "KWD1.234"), ("USD", "0.05", 1, "$0.01")],
+)
+def test_until_amounts_are_set_a_credit_is_a_share_of_its_order(shop, late, currency, total, usual, cap):
+    window = shop["cases"].window(workspace="new", currency=currency)
+    order = altered(late, currency=currency, total=total, refunded_elsewhere="0")
+    window.run("request_credit", order=order)
+    assert amounts(window) == [usual]
+    assert (
+        f"capped at {cap},"
+        in window.call("request_credit", order=order, kind="Goodwill", amount=total).error.message
+    )
+
+
+def test_a_cap_of_zero_turns_credits_off(cases, late):
+    cases.begin("edit_policy")
+    cases.save(currency="USD", usual_credit="0", cap_per_order="0")
+    with pytest.raises(Refused, match="no credits on orders in USD"):
+        cases.run("request_credit", order=late)
+
+
 def test_currencies_never_mix(cases, catalog, late, lin):
     yen = altered(
         catalog.find("orders", "lin 929"), currency="JPY", total="9000", refunded_elsewhere="0", hours_late=50
     )
-    with pytest.raises(Refused, match="no credits on orders in JPY"):
-        cases.run("request_credit", order=yen)
     cases.begin("edit_policy")
     cases.save(currency="jpy", usual_credit="1500", cap_per_order="3000")
     with pytest.raises(Refused, match="different currencies"):
