@@ -1,5 +1,7 @@
 """Removes the copies of an erased record from the app's history."""
 
+import time
+
 from sqlmodel import col, select
 
 from providers.kit import mentions, operations
@@ -11,6 +13,8 @@ from providers.kit.rows import Row
 from shared_domain.codes import Code, fault
 from shared_domain.hosting.search import purge_index
 
+# A waiting SQLite writer tries for the lock every 0.1 s.
+_PAUSE_SECONDS = 0.12
 _GONE = fault(Code.SNAPSHOT_STALE, "The record that this was about has been erased.")
 
 
@@ -25,6 +29,8 @@ def _erased(context: Context, change: Change) -> set[str]:
 
 
 def _mentioning(context: Context, erased: set[str]) -> list[Operation]:
+    if not erased:
+        return []
     session, ours = context.session, Operation.workspace == context.person.workspace
     ended = select(Operation.key, Operation.mentions).where(ours, Operation.mentions != "")
     rows = session.exec(ended.execution_options(yield_per=1000))
@@ -53,6 +59,22 @@ def _blank(context: Context, operation: Operation) -> None:
         operation.outcome = {"state": "failed", "error": error.model_dump(mode="json")}
 
 
+def _commit_and_purge(context: Context) -> None:
+    """A search index is rewritten whole, so a large one goes in steps between which others can write."""
+    session = context.session
+    unfinished = [
+        model for model in context.app.entities_by_model if purge_index(session.connection(), model)
+    ]
+    session.commit()
+    while unfinished:
+        time.sleep(_PAUSE_SECONDS)
+        context.lock()
+        if not purge_index(session.connection(), unfinished[-1], resume=True):
+            unfinished.pop()
+        session.commit()
+    session.connection().exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def erase(context: Context, change: Change, erasing: Operation) -> None:
     """Scrub and commit. `erasing` is the operation that carried the change, and has just ended."""
     session, place = context.session, erasing.place
@@ -72,8 +94,6 @@ def erase(context: Context, change: Change, erasing: Operation) -> None:
     erasing.place = place
     session.flush()
     if context.database.is_sqlite:
-        for entity in context.app.entities.values():
-            purge_index(session.connection(), entity.model)
-    session.commit()
-    if context.database.is_sqlite:
-        session.connection().exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        _commit_and_purge(context)
+    else:
+        session.commit()
