@@ -1,6 +1,8 @@
 """Plays the agent: ticketed calls, with arguments made up from each tool's schema."""
 
+import re
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -8,13 +10,14 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
+from playwright.sync_api import TimeoutError as NotInTime
 from pydantic import BaseModel, ValidationError
 
 from root_host.checker.findings import Broken, Untried
 from root_host.checker.stand_in import StandIn
 from shared_domain.claims import TICKET_SECONDS, Ticket
 from shared_domain.codes import Refused
-from shared_domain.contracts import SETTLE, TICKET, Contract, Kind, entity_in
+from shared_domain.contracts import SETTLE, TICKET, Contract, Kind, entity_in, search_type
 from shared_domain.outcomes import Outcome
 from shared_domain.schemas import Json
 from shared_domain.seals import BadSeal
@@ -50,11 +53,25 @@ def _made_up(schema: Json) -> Any:
     return _BY_FORMAT.get(str(schema.get("format")), by_type.get(str(schema.get("type"))))
 
 
+def _foreign(entity: str) -> Json:
+    """A contract does not say which fields of another app's record are read, so it has the usual ones."""
+    return Snapshot(
+        provider=owner_of(entity),
+        entity=entity,
+        id="0",
+        version=1,
+        label=_TEXT,
+        fields={"name": _TEXT, "title": _TEXT, "email": _BY_FORMAT["email"]},
+        taken_at=datetime.now(UTC),
+    ).model_dump(mode="json")
+
+
 class Agent:
     def __init__(self, root: StandIn) -> None:
         self.root = root
         # A write that was seen to wait for Save. No other is sent twice, or with bad arguments.
         self.gated: Step | None = None
+        self.own: dict[str, Json | None] = {}
 
     @cached_property
     def tools(self) -> list[Contract]:
@@ -67,20 +84,34 @@ class Agent:
         return usable
 
     def _record(self, type_: str) -> Any:
-        """Another app's. A contract does not say which of its fields are read, so it has the usual ones."""
-        entity = entity_in(type_)
-        if not entity or owner_of(entity) == self.root.provider.id:
+        if not (entity := entity_in(type_)):
             return None
-        record = Snapshot(
-            provider=owner_of(entity),
-            entity=entity,
-            id="0",
-            version=1,
-            label=_TEXT,
-            fields={"name": _TEXT, "title": _TEXT, "email": _BY_FORMAT["email"]},
-            taken_at=datetime.now(UTC),
-        ).model_dump(mode="json")
-        return record if entity == type_ else [record]
+        is_own = owner_of(entity) == self.root.provider.id
+        record = self.own.get(entity) if is_own else _foreign(entity)
+        return record if entity == type_ or not record else [record]
+
+    def _picked(self, select: Step) -> Json | None:
+        """The lone match, or else the first."""
+        with self.calling(select) as outcome:
+            if outcome.state == "waiting":
+                with suppress(NotInTime):
+                    self.root.frame.get_by_role("button", name=re.compile("^Pick ")).first.click()
+                    deadline = time.monotonic() + self.root.target.patience
+                    while outcome.state == "waiting" and time.monotonic() < deadline:
+                        outcome = self.settle(select)
+        return (outcome.result or {}).get("record")
+
+    def gather(self) -> None:
+        """Take one record of each of the app's own types that a write needs, as a pass would."""
+        writes = [each for each in self.tools if each.shape.kind == "write"]
+        needed = {entity_in(type_) for each in writes for type_ in each.shape.takes.values()}
+        searches = {step.tool.shape.gives: step for step in self.steps("search")}
+        for tool in self.tools:
+            entity = tool.shape.gives
+            if tool.shape.kind == "select" and entity in needed and search_type(entity) in searches:
+                found = self.call(searches[search_type(entity)]).result or {}
+                if found.get("total"):
+                    self.own[entity] = self._picked(Step(tool, {"from": found.get("search")}, "").anew())
 
     def steps(self, kind: Kind) -> Iterator[Step]:
         """One for each tool of that kind for which there are arguments."""
@@ -136,8 +167,8 @@ class Agent:
             raise Broken(f"{name} gave no sealed outcome for its step{said.rstrip('.')}.", fix)
         return outcome
 
-    def call(self, step: Step) -> Outcome:
-        return self._outcome(step.tool.name, step, self.ticket(step))
+    def call(self, step: Step, **claims: Any) -> Outcome:
+        return self._outcome(step.tool.name, step, self.ticket(step, **claims))
 
     def settle(self, step: Step, withdraw: bool = False) -> Outcome:
         arguments = {"key": step.key, "withdraw": withdraw, "keep": False}

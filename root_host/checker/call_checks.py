@@ -3,10 +3,8 @@
 import re
 from typing import Any
 
-from playwright.sync_api import TimeoutError as NotInTime
-
-from root_host.checker.agent import Agent, Step
-from root_host.checker.findings import Findings, Untried
+from root_host.checker.agent import Agent
+from root_host.checker.findings import Findings
 from root_host.checker.stand_in import StandIn
 from shared_domain.codes import Code
 from shared_domain.contracts import SETTLE, TICKET
@@ -19,7 +17,8 @@ _REPLAY = """(_html, {url, ...init}) => fetch(url, {...init, signal: AbortSignal
 
 def tickets(root: StandIn, agent: Agent) -> Findings:
     # Writes last, and only while all is well: one that needs no ticket might save.
-    for tool in sorted(agent.tools, key=lambda each: each.shape.kind == "write"):
+    safe = [each for each in agent.tools if agent.gated or each.shape.kind != "write"]
+    for tool in sorted(safe, key=lambda each: each.shape.kind == "write"):
         if agent.send(tool.name, {}).error.get("code") != Code.TICKET_REQUIRED:
             seen = f"{tool.name} does not refuse a call that has no ticket."
             yield seen, 'Have the server answer {"ok": false, "error": {"code": "TICKET_REQUIRED", …}}.'
@@ -125,51 +124,3 @@ def repeated(_root: StandIn, agent: Agent) -> Findings:
         if late.state != "withdrawn":
             yield f"{name} opens when it arrives after its withdrawal.", "Store an unknown key as withdrawn."
     return None
-
-
-def _totals(agent: Agent) -> list[Any]:
-    return [(agent.call(step).result or {}).get("total") for step in agent.steps("search")]
-
-
-def _form_problems(root: StandIn, agent: Agent, step: Step) -> Findings:
-    for name in ("Save", "Reject"):
-        try:
-            root.frame.get_by_role("button", name=name, exact=True).first.wait_for()
-        except NotInTime:
-            yield f"{step.tool.name} shows no {name} button.", "Show the filled form, with Save and Reject."
-            break
-    if agent.settle(step).state != "waiting":
-        yield f"{step.tool.name} ended though nobody answered.", "Only Save, Reject, time or Root may end it."
-    elif agent.settle(step, withdraw=True).state != "withdrawn":
-        yield f"{step.tool.name} cannot be withdrawn.", f"Have {SETTLE} end a waiting operation as withdrawn."
-    return None
-
-
-def save_gate(root: StandIn, agent: Agent) -> Findings:
-    writes, waited = sum(each.shape.kind == "write" for each in agent.tools), []
-    if not agent.tools:
-        raise Untried("It has no tool that a plan could use.", "Mend the schemas first.")
-    if not writes:
-        return "it has no writes"
-    fix = "Store the operation, show its form and answer waiting. Write only when the person presses Save."
-    before = _totals(agent)
-    # It stops at the first fault, so that a provider with no gate saves once at most.
-    for step in agent.steps("write"):
-        with agent.calling(step) as outcome:
-            if outcome.state == "done" or outcome.receipt:
-                yield f"{step.tool.name} saved though nobody pressed Save.", fix
-                return None
-            if outcome.state != "waiting":
-                continue
-            if problems := list(_form_problems(root, agent, step)):
-                yield from problems
-                return None
-        if _totals(agent) != before:
-            yield f"{step.tool.name} said that it waits, but the searches find other records since.", fix
-            return None
-        waited.append(step)
-    if not waited:
-        seen = "No write took the arguments that could be made up for it."
-        raise Untried(seen, 'Give some with --samples FILE, which holds {"TOOL": {its arguments}}.')
-    agent.gated = waited[0]
-    return f"tried on {len(waited)} of {writes} writes"

@@ -6,7 +6,7 @@ from typing import Literal
 
 from playwright.sync_api import Browser, Error
 
-from root_host.checker import call_checks, contract_checks, page_checks
+from root_host.checker import call_checks, contract_checks, gate_check, page_checks
 from root_host.checker.agent import Agent
 from root_host.checker.findings import Broken, Findings, Problem, Report, Untried, Verdict
 from root_host.checker.stand_in import StandIn
@@ -25,7 +25,7 @@ CHECKS: list[tuple[Check, str, Need]] = [
     (page_checks.get_tools, "Nested getTools", "frame"),
     (contract_checks.budgets, "Names and description budgets", "frame"),
     (contract_checks.schemas, "Strict schemas", "frame"),
-    (call_checks.save_gate, "The Save gate", "ready"),
+    (gate_check.save_gate, "The Save gate", "ready"),
     (call_checks.tickets, "Refusal without a ticket", "ready"),
     (call_checks.malformed, "Malformed input", "ready"),
     (call_checks.repeated, "Repeated calls", "ready"),

@@ -60,11 +60,15 @@ def check(
     samples: Annotated[
         Path | None, typer.Option(metavar="FILE", help='Arguments to try, as JSON: {"TOOL": {…}}.')
     ] = None,
+    test_data: Annotated[
+        str | None,
+        typer.Option(metavar="WORKSPACE", help="Try writes on the records of this workspace, such as demo."),
+    ] = None,
     browser: Annotated[Path | None, typer.Option(metavar="PATH", help="A Chrome or Chromium.")] = None,
     timeout: Annotated[float, typer.Option(min=0.1, help="Seconds for a load or a call.")] = 15,
     data_dir: DataDir = None,
 ) -> None:
-    """Try a provider in a real browser, saving nothing.
+    """Try a provider in a real browser, never pressing Save.
 
     The status is 0 if every check passed, 1 if one failed, 2 if none could run, and 3 if one was skipped.
     """
@@ -77,7 +81,7 @@ def check(
         from root_host.checker.browser import browser_for
         from root_host.checker.target import Target, locate
 
-        target = Target(*locate(url, root, data_dir), timeout, _samples(samples))
+        target = Target(*locate(url, root, data_dir), timeout, _samples(samples), test_data)
         with browser_for(target.provider.origin, browser) as chromium:
             report = checks.run(chromium, target)
     except (BadSettings, OSError) as problem:

@@ -31,7 +31,7 @@ class StandIn:
     def __init__(self, context: BrowserContext, target: Target) -> None:
         self.target, self.provider = target, target.provider
         self.person = Launch(
-            workspace=WORKSPACE,
+            workspace=target.test_data or WORKSPACE,
             operator=f"check-{secrets.token_hex(6)}",
             nonce="",
             sign_in=secrets.token_hex(8),

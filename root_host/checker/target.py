@@ -27,6 +27,8 @@ class Target:
     patience: float = 15
     # Arguments for the writes whose own cannot be made up from their schemas.
     samples: dict[str, Json] = field(default_factory=dict)
+    # A workspace that the team says holds nothing of worth. Only there are an app's own records used.
+    test_data: str | None = None
 
 
 def _split(url: str) -> tuple[str, str]:

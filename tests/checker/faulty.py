@@ -42,6 +42,13 @@ class Faulty:
             "search_memos": self.tool("search_memos", "query", "search", "search<memos.memo>"),
             "add_memo": self.tool("add_memo", "text", "write", "memos.memo"),
         }
+        if "edits-quietly" in self.faults:
+            self.tools |= {
+                "select_memo": self.tool("select_memo", "from", "select", "memos.memo", "search<memos.memo>"),
+                "open_memo": self.tool("open_memo", "memo", "open", "memos.memo", "memos.memo"),
+                "pin_memo": self.tool("pin_memo", "memo", "write", "memos.memo", "memos.memo"),
+            }
+            self.memos, self.version = ["An old one"], 1
         self.app = Flask(__name__)
         self.app.get("/")(self.page)
         self.app.get("/healthz")(self.health)
@@ -54,13 +61,13 @@ class Faulty:
         )
         return Target(provider, self.root, **{"patience": 60} | options)
 
-    def tool(self, name, field, kind, gives):
+    def tool(self, name, field, kind, gives, takes=None):
         schema = {
             "type": "object",
             "properties": {field: {"type": "string"}},
             "required": [field],
             "additionalProperties": "loose" in self.faults,
-            "x-root": {"kind": kind, "gives": gives},
+            "x-root": {"kind": kind, "gives": gives, "takes": {field: takes} if takes else {}},
         }
         return Contract(
             name=name, description="Memos. " * (99 if "wordy" in self.faults else 1), input_schema=schema
@@ -124,7 +131,7 @@ class Faulty:
         if "trusting" in self.faults and token[:1].isdigit():
             return Ticket.model_validate_json(base64_decode(token.split(".")[1]))
         ticket = self.sealer.unseal_for(self.person, "ticket", token, Ticket)
-        if ticket.tool != name or (name != "settle" and ticket.fingerprint != self.tools[name].fingerprint):
+        if ticket.tool != name:
             raise Refused("It is for another call.", Code.TICKET_INVALID)
         return ticket
 
@@ -134,15 +141,23 @@ class Faulty:
             if values.get("withdraw") or key not in self.operations:
                 self.operations[key] = "withdrawn"
             return Outcome(key=key, state=self.operations[key])
-        if not all(isinstance(each, str) for each in values.values()) and "unvalidated" not in self.faults:
+        forgets = "ungated" in self.faults or ("reopening" in self.faults and values)
+        if key in self.operations and not forgets:
+            return Outcome(key=key, state=self.operations[key])
+        if ticket.fingerprint != self.tools[ticket.tool].fingerprint and "trusting" not in self.faults:
+            return Outcome(key=key, state="failed", error=fault(Code.TOOL_DRIFT, "It has changed."))
+        if ticket.tool in ("select_memo", "open_memo"):
+            return Outcome(key=key, state="done", result={"record": {"id": "1", "version": self.version}})
+        if ticket.tool == "pin_memo":
+            self.version += 1
+        elif not all(isinstance(each, str) for each in values.values()) and "unvalidated" not in self.faults:
             return Outcome(key=key, state="failed", error=fault(Code.INVALID_INPUT, "Give text."))
         if ticket.tool == "search_memos":
             return Outcome(key=key, state="done", result={"search": {}, "total": len(self.memos), "rows": []})
-        if self.faults & {"ungated", "saves-quietly"}:
+        if self.faults & {"ungated", "saves-at-once", "saves-quietly"}:
             self.memos.append(values["text"])
-        if "ungated" in self.faults:
+        if self.faults & {"ungated", "saves-at-once"}:
             saved = {"proposer": "", "approver": "", "assurance": "click", "saved_at": datetime.now(UTC)}
             return Outcome(key=key, state="done", receipt=Receipt(id=key, summary="Added", **saved))
-        if key not in self.operations or "reopening" in self.faults:
-            self.operations[key] = "waiting"
-        return Outcome(key=key, state=self.operations[key])
+        self.operations[key] = "waiting"
+        return Outcome(key=key, state="waiting")

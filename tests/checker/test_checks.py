@@ -8,6 +8,7 @@ from flask import Flask
 
 from root_host.checker.checks import CHECKS, run
 from root_host.checker.commands import exit_status, print_report
+from root_host.checker.gate_check import save_gate
 from root_host.checker.target import Target
 from root_host.registry import Registered
 from shared_domain.hosting.settings import BadSettings
@@ -33,10 +34,9 @@ CARELESS = {
 RECKLESS = {
     "no-tools-policy": {"delegation": r"tools=\(\)", "get_tools": "NotAllowedError"},
     "unexposed": {"exposed_to": "Not exposed to Root: search_memos"},
-    "ungated": {"save_gate": "saved though nobody pressed Save"},
+    "ungated": {"save_gate": "add_memo does not look up its step's operation"},
     "reused-launch": {"signed_out": "signs in twice"},
 }
-SLY = {"saves-quietly": {"save_gate": "said that it waits"}}
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +51,11 @@ def bystander():
 
 @pytest.fixture
 def checked(chromium, bystander):
-    def check(faults, **options):
+    def check(faults, test_data=None, **options):
         root, picture = f"http://localhost:{bystander.port}", f"http://cdn.localhost:{bystander.port}/a.png"
         provider = Faulty(faults, root, picture)
         with served(provider.app) as port:
-            target = provider.target(port, samples={"add_memo": {"text": "A sample"}})
+            target = provider.target(port, samples={"add_memo": {"text": "A sample"}}, test_data=test_data)
             report = run(chromium, replace(target, provider=replace(target.provider, **options)))
         assert not bystander.asked
         return provider, report
@@ -76,10 +76,8 @@ def test_there_is_a_fault_for_every_check():
     assert covered == {check.__name__ for check, _, _ in CHECKS}
 
 
-@pytest.mark.parametrize(
-    ("faults", "saves"), [(CARELESS, 0), (RECKLESS, 1), (SLY, 1)], ids=["careless", "reckless", "sly"]
-)
-def test_each_fault_fails_its_check(checked, bystander, capsys, faults, saves):
+@pytest.mark.parametrize("faults", [CARELESS, RECKLESS], ids=["careless", "reckless"])
+def test_each_fault_fails_its_check_and_nothing_is_saved(checked, bystander, capsys, faults):
     provider, report = checked(faults)
 
     expected = {name: words for fails in faults.values() for name, words in fails.items()}
@@ -89,11 +87,39 @@ def test_each_fault_fails_its_check(checked, bystander, capsys, faults, saves):
         assert re.search(words, failed[name])
     assert not having(report, "skip")
     assert exit_status(report) == 1
-    assert provider.memos == ["A sample"] * saves
-    assert saves or set(provider.operations.values()) == {"withdrawn"}
+    assert not provider.memos
+    assert set(provider.operations.values()) == {"withdrawn"}
     assert report.blocked == [f"http://cdn.localhost:{bystander.port}"]
     print_report(report)
     assert len(re.findall(r"(?m)^FAIL .*\n .+\n +Fix: .+", capsys.readouterr().out)) == len(expected)
+
+
+@pytest.fixture
+def gate_alone(monkeypatch):
+    monkeypatch.setattr("root_host.checker.checks.CHECKS", [each for each in CHECKS if each[0] is save_gate])
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("saves-at-once", "saved though nobody"), ("saves-quietly", "said that it waits")]
+)
+def test_a_write_that_only_seems_gated_saves_once_and_that_is_said(checked, gate_alone, fault, words):
+    provider, report = checked([fault])
+    assert re.search(f"{words}.*workspace rootdesk-check", having(report, "fail")["save_gate"])
+    assert provider.memos == ["A sample"]
+
+
+def test_an_app_on_another_machine_is_sent_nothing_that_it_could_save(checked, gate_alone, monkeypatch):
+    monkeypatch.setattr("root_host.checker.gate_check.is_loopback", lambda _origin: False)
+    provider, report = checked(["saves-at-once"])
+    assert "not on this machine" in having(report, "skip")["save_gate"]
+    assert not provider.memos
+
+
+def test_an_apps_own_records_are_used_only_as_test_data(checked, gate_alone):
+    provider, report = checked(["edits-quietly"])
+    assert (report.checks[0].note, provider.version) == ("tried on 1 of 2 writes, not pin_memo", 1)
+    _, report = checked(["edits-quietly"], test_data="trial")
+    assert re.search("pin_memo said that it waits.*workspace trial", having(report, "fail")["save_gate"])
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,11 @@ from http.client import HTTPConnection
 import pytest
 from playwright.sync_api import expect
 
-from root_host.checker.checks import run
+from root_host.checker import checks
 from root_host.checker.target import Target
 from root_host.launcher.serving import factories
 from root_host.registry import Registered
+from shared_domain.manifest import DEMO_WORKSPACE
 from tests.harness.desktop import bind, step
 from tests.harness.stack import Stack, free_ports
 from tests.ops.programs import program
@@ -37,19 +38,13 @@ def visitors(tmp_path_factory):
             yield stack
 
 
-def test_it_passes_the_check(chromium, visitors):
-    provider = Registered("visitors", "Visitors", visitors.origins["visitors"], keys=(KEY,))
-    report = run(chromium, Target(provider, visitors.origin, patience=60))
-    assert report.ok, [each for each in report.checks if each.problems]
-
-
 def test_another_window_cannot_post_to_it(visitors):
     with closing(HTTPConnection("127.0.0.1", visitors.ports["visitors"])) as connection:
         connection.request("POST", "/app/save", "{}", {"Origin": visitors.origin})
         assert b"FORBIDDEN" in connection.getresponse().read()
 
 
-def test_it_works_by_hand_and_in_a_pass(open_desktop, visitors):
+def test_it_works_by_hand_and_in_a_pass_and_passes_the_check(chromium, open_desktop, visitors):
     desktop = open_desktop(visitors)
     page = desktop.show("Visitors")
     desktop.press("Visitors", "Sign in a visitor")
@@ -71,6 +66,12 @@ def test_it_works_by_hand_and_in_a_pass(open_desktop, visitors):
     desktop.press("Visitors", "Save")
 
     assert desktop.ended(run)["status"] == "passed"
+
+    provider = Registered("visitors", "Visitors", visitors.origins["visitors"], keys=(KEY,))
+    report = checks.run(chromium, Target(provider, visitors.origin, patience=60, test_data=DEMO_WORKSPACE))
+    assert report.ok, [each for each in report.checks if each.problems]
+    assert "tried on 2 of 2 writes" in [each.note for each in report.checks]
+
     page.get_by_role("link", name="Visitor book").click()
     expect(page.get_by_role("listitem")).to_have_text(["Ines Okoro Northwind On site", "Ines <b>Moreau Left"])
     assert not desktop.errors
