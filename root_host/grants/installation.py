@@ -7,6 +7,7 @@ from lucide import IconDoesNotExist
 from sqlmodel import Session, col, delete, select
 
 from root_host.grants import addresses
+from root_host.grants.names import check_id, checked_label
 from root_host.grants.tables import AddedProvider, DisabledTool
 from root_host.grants.vault import Vault
 from root_host.registry import Registered, configured, cookie_holders, installed_providers
@@ -14,32 +15,11 @@ from shared_domain.codes import Refused
 from shared_domain.contracts import SETTLE
 from shared_domain.hosting import templates
 from shared_domain.hosting.database import Database
-from shared_domain.hosting.settings import ROOT, Common
+from shared_domain.hosting.settings import Common
 
 TINTS = ("blue", "green", "violet", "orange", "rose", "teal", "slate")
-MAX_LABEL = 40
 
 _SCOPE = "providers"
-# An id is part of variables' names, and must not read as the scope of a bind.
-_ID = re.compile("[a-z][a-z0-9_]{0,31}")
-_RESERVED = (ROOT, "admin", "input", "selection")
-
-
-def checked_label(text: str, taken: list[str]) -> str:
-    """Windows are told apart by label, so none may pose as another."""
-    label = " ".join(text.split())
-    if not 0 < len(label) <= MAX_LABEL or not label.isprintable():
-        raise Refused(f"A label is 1 to {MAX_LABEL} visible characters.")
-    if label.casefold() in (each.casefold() for each in ["Root", *taken]):
-        raise Refused(f"The label {label} is taken. Choose another.")
-    return label
-
-
-def check_id(id_: str) -> None:
-    if not _ID.fullmatch(id_):
-        raise Refused("An id is up to 32 lower-case letters, digits and underscores, a letter first.")
-    if id_ in _RESERVED:
-        raise Refused(f"The id {id_} is reserved. Choose another.")
 
 
 def add(database: Database, id_: str, address: str, label: str, icon: str, tint: str) -> Registered:

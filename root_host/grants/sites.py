@@ -10,7 +10,7 @@ from root_host.desk.handlers import InWindow, handler
 from root_host.desk.link import Unanswered
 from root_host.desk.windows import Window
 from root_host.grants import addresses, store, terms
-from root_host.grants.installation import checked_label
+from root_host.grants.names import checked_label
 from root_host.panels import Query, panel
 from root_host.registry import cookie_holders
 from shared_domain.codes import Code, Refused

@@ -8,7 +8,7 @@ from string import Template
 
 from pydantic import BaseModel
 
-from root_host.grants.installation import check_id
+from root_host.grants.names import check_id
 from shared_domain.codes import Refused
 from shared_domain.manifest import installed
 

@@ -25,6 +25,8 @@ class Reader:
         self.port, *_, self.own_port = free_ports(9)
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         self.settings = {"PATH": path, "XDG_DATA_HOME": str(home), "ROOTDESK_PROVIDERS": "customers"}
+        # The plug-ins that Root's own tests use are not the reader's, and are slow to load.
+        self.settings["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 
     def keep_running(self, line, ready):
         name = line.split()[1]
@@ -88,9 +90,12 @@ def test_the_guide_from_new_to_a_pass(tmp_path, chromium):
 
         reader.sh(check)
         assert f"{len(CHECKS)} passed, 0 failed, 0 skipped" in reader.said["rootdesk check"]
+        assert "tried on 2 of 2 writes" in reader.said["rootdesk check"]
         with closing(sqlite3.connect(reader.folder / "planner.sqlite")) as database:
-            ((title, notes, customer),) = database.execute("SELECT title, notes, customer FROM planner_task")
-        assert (title, notes) == ("Call back", "")
+            ((title, notes, done, customer),) = database.execute(
+                "SELECT title, notes, done, customer FROM planner_task"
+            )
+        assert (title, notes, done) == ("Call back", "", False)
         assert json.loads(customer).items() >= {"entity": "customers.customer", "label": "Lin Chen"}.items()
         assert (reader.folder / ".env").stat().st_mode & 0o077 == 0
 
