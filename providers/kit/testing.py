@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import pytest
 from markupsafe import Markup
 
+from providers.kit import rereading
 from providers.kit.provider import Provider
 from providers.kit.requests import handle
 from providers.kit.rows import Row
@@ -60,6 +61,8 @@ class Window:
         # The operation on screen, the agent's last step, and the last form that Save was pressed on.
         self.key = self.step = self.saved = ""
         self.challenge: Challenge | None = None
+        # Other apps' windows by id, for a Save that reads their records again. With none, nothing changed.
+        self.owners: dict[str, Window] = {}
 
     @property
     def text(self) -> str:
@@ -151,15 +154,29 @@ class Window:
         claims = Approval(**dict(self.challenge), role=self.person.role, assurance="password")
         return self.service.sealer.seal("approval", claims)
 
+    def _reread(self, copies: list[Json]) -> list[Any]:
+        if not (owner := self.owners.get(copies[0]["provider"])):
+            return copies
+        ids = [each["id"] for each in copies]
+        sealed = owner.request("parcel", entity=copies[0]["entity"], ids=ids, partial=True)["parcel"]
+        return owner.service.sealer.unseal("parcel", sealed, Parcel).records
+
+    def _save(self, **body: Any) -> Json:
+        if "reread" not in (reply := self.request("save", **body)):
+            return reply
+        with self.service.context(self.person) as context:
+            due = rereading.due(context, self.key, approved=True)
+        return self.request("save", **body, reread=[self._delivery(self._reread(each)) for each in due])
+
     def save(self, approve: bool = True, **texts: str) -> str:
         """Press Save, and with `approve` give the password if it is asked for."""
         basis = re.search(r'data-basis="([^"]*)"', self.html)
         self.saved = self.key
         body = {"key": self.key, "texts": texts, "basis": basis[1] if basis else ""}
-        sealed = self.request("save", **body).get("challenge")
+        sealed = self._save(**body).get("challenge")
         self.challenge = self.service.sealer.unseal("challenge", sealed, Challenge) if sealed else None
         if self.challenge and approve:
-            self.request("save", **body, approval=self.approval())
+            self._save(**body, approval=self.approval())
         return self.text
 
     def reject(self) -> str:
