@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager
 
 from sqlmodel import col, delete, not_, select
 
+from root_host.chores import repeating
 from root_host.store.tables import RunRow, StepRow
 from shared_domain.hosting.database import Database
-from shared_domain.hosting.logs import log_failure
 
 RETENTION_DAYS = 90
 _EVERY_SECONDS = 6 * 3600
@@ -35,16 +34,5 @@ def prune(database: Database) -> None:
                 session.exec(delete(RunRow).where(col(RunRow.id).in_(ids)))
 
 
-@asynccontextmanager
-async def pruning(database: Database) -> AsyncIterator[None]:
-    async def keep_pruning() -> None:
-        while True:
-            try:
-                await asyncio.to_thread(prune, database)
-            except Exception as error:
-                log_failure(error)
-            await asyncio.sleep(_EVERY_SECONDS)
-
-    chore = asyncio.create_task(keep_pruning())
-    yield
-    chore.cancel()
+def pruning(database: Database) -> AbstractAsyncContextManager[None]:
+    return repeating(lambda: asyncio.to_thread(prune, database), _EVERY_SECONDS)

@@ -1,0 +1,1 @@
+"""Takes records that their app has erased out of the history of runs."""
