@@ -2,6 +2,8 @@
 
 import { register } from "./commands.js";
 import { hit, part, parts } from "./elements.js";
+import { clamp } from "./geometry.js";
+import { track } from "./gesture.js";
 import { openMenu } from "./menu.js";
 import { emit, events, paneOf, panes } from "./stage.js";
 import { statusOf } from "./titlebar.js";
@@ -9,11 +11,11 @@ import { statusOf } from "./titlebar.js";
 /** @import { Command } from "./commands.js" */
 /** @import { Pane } from "./stage.js" */
 
-const SLOP = 6;
 const dock = part("#dock");
 const apps = part("#dock-apps");
 /** @type {Set<string>} */
 const unpinned = new Set();
+let dragged = false;
 
 /** @param {string} id */
 const buttonOf = (id) => part(`[data-app="${CSS.escape(id)}"]`, apps);
@@ -56,13 +58,15 @@ function togglePin(pane) {
 const neighbour = (button, by) => shown()[shown().indexOf(button) + by];
 
 /**
- * Moves the neighbour instead of the button itself, which would lose the focus.
+ * Moves the others instead of the button itself, which would lose the focus and the pointer.
  * @param {HTMLElement} button
- * @param {number} by -1 or 1
+ * @param {number} index Among those shown.
  */
-function shift(button, by) {
-  const other = neighbour(button, by);
-  if (other) button[by < 0 ? "after" : "before"](other);
+function moveTo(button, index) {
+  const all = shown();
+  const now = all.indexOf(button);
+  button.after(...all.slice(index, now));
+  button.before(...all.slice(now + 1, index + 1));
 }
 
 /**
@@ -85,7 +89,7 @@ const moveCommand = (button, by) => ({
   keys: by < 0 ? "Shift+ArrowLeft" : "Shift+ArrowRight",
   enabled: () => Boolean(neighbour(button, by)),
   run() {
-    shift(button, by);
+    moveTo(button, shown().indexOf(button) + by);
     emit("change", idOf(button));
   },
 });
@@ -114,36 +118,27 @@ dock.addEventListener("keydown", (event) => {
 });
 
 apps.addEventListener("pointerdown", (down) => {
+  dragged = false;
   const button = hit(down, "[data-app]");
   // A finger scrolls the dock; its long press opens the menu, which can reorder too.
   if (!button || down.button !== 0 || down.pointerType === "touch") return;
-  const gesture = new AbortController();
-  const { signal } = gesture;
-  const slots = shown().map((each) => each.getBoundingClientRect());
-  const home = slots[shown().indexOf(button)];
+  const [home, last, width] = [shown().indexOf(button), shown().length - 1, button.offsetWidth];
 
-  addEventListener("pointermove", ({ clientX, buttons }) => {
-    if (!buttons) return end();
-    const dx = clientX - down.clientX;
-    if (!button.classList.contains("lifted") && Math.abs(dx) < SLOP) return;
-    // With the list holding the pointer, the release is no click on the button.
-    apps.setPointerCapture(down.pointerId);
+  track(button, down, (dx) => {
+    dragged = true;
+    const at = clamp(home + dx / width, 0, last);
+    moveTo(button, Math.round(at));
     button.classList.add("lifted");
-    const target = Math.max(0, slots.findLastIndex((slot) => slot.left <= clientX));
-    const steps = target - shown().indexOf(button);
-    for (let step = 0; step < Math.abs(steps); step++) shift(button, Math.sign(steps));
-    button.style.translate = `${home.left + dx - slots[target].left}px`;
-  }, { signal });
-
-  const end = () => {
-    gesture.abort();
-    button.style.translate = "";
-    if (button.classList.contains("lifted")) emit("change", idOf(button));
+    button.style.translate = `${(at - Math.round(at)) * width}px`;
+  }, (keep) => {
     button.classList.remove("lifted");
-  };
-  addEventListener("pointerup", end, { signal });
-  addEventListener("pointercancel", end, { signal });
+    button.style.translate = "";
+    if (keep) emit("change", idOf(button));
+    else moveTo(button, home);
+  });
 });
+// The release of a drag does not open the app. A click by keyboard has no `detail`.
+apps.addEventListener("click", (event) => dragged && event.detail && event.stopPropagation());
 
 events.addEventListener("change", (event) => drawDock(paneOf(/** @type {CustomEvent} */ (event).detail.id)));
 panes.flatMap(pinCommands).forEach(register);

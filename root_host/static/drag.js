@@ -2,12 +2,12 @@
 
 import { hit, part } from "./elements.js";
 import { moved, resized, zoneAt } from "./geometry.js";
+import { track } from "./gesture.js";
 import { commit, panes, phone, place, position, rectOf, size, snap, stage } from "./stage.js";
 
 /** @import { Rect } from "./geometry.js" */
 /** @import { Pane } from "./stage.js" */
 
-const SLOP = 4;
 const STEP = 24;
 /** @type {Record<string, [number, number] | undefined>} */
 const ARROWS = { ArrowLeft: [-STEP, 0], ArrowRight: [STEP, 0], ArrowUp: [0, -STEP], ArrowDown: [0, STEP] };
@@ -25,44 +25,23 @@ function drag(pane, down) {
   const { edge } = handle.dataset;
   const { left, top } = stage.getBoundingClientRect();
   const start = edge ? rectOf(pane) : unsnapped(pane, (down.clientX - left) / size.width);
-  const gesture = new AbortController();
-  const { signal } = gesture;
-  /** @type {Rect | null} */
-  let rect = null;
+  let rect = start;
   /** @type {Rect | null} */
   let zone = null;
 
-  /** @param {PointerEvent} event */
-  function follow({ clientX, clientY }) {
-    const [dx, dy] = [clientX - down.clientX, clientY - down.clientY];
-    if (!rect && Math.hypot(dx, dy) < SLOP) return;
+  track(handle, down, (dx, dy) => {
     rect = edge ? resized(start, edge, dx, dy, size) : moved(start, dx, dy, size);
-    zone = edge ? null : zoneAt(clientX - left, clientY - top, size);
+    zone = edge ? null : zoneAt(down.clientX + dx - left, down.clientY + dy - top, size);
     position(pane.element, rect);
     preview.hidden = !zone;
     preview.style.zIndex = String(panes.length - 1);
     if (zone) position(preview, zone);
-  }
-
-  /** @param {boolean} keep */
-  function end(keep) {
-    gesture.abort();
-    stage.classList.remove("dragging");
+  }, (keep) => {
     preview.hidden = true;
-    if (!rect) return;
     if (keep && zone) snap(pane, zone);
     else if (keep) place(pane, rect);
     commit(pane);
-  }
-
-  // Capture alone is not always honoured over another process's frame, so the class shields them.
-  handle.setPointerCapture(down.pointerId);
-  stage.classList.add("dragging");
-  handle.addEventListener("pointermove", follow, { signal });
-  handle.addEventListener("pointercancel", () => end(false), { signal });
-  handle.addEventListener("pointerup", () => end(true), { signal });
-  handle.addEventListener("lostpointercapture", () => end(true), { signal });
-  addEventListener("keydown", (event) => event.key === "Escape" && end(false), { signal });
+  });
 }
 
 /**

@@ -24,7 +24,7 @@ export const ZONES = {
 };
 
 /** @type {(value: number, low: number, high: number) => number} */
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 /**
  * Where the nth app first opens.
