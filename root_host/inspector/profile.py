@@ -69,7 +69,12 @@ async def greet_window(desk: Desk, body: Hello) -> Json:
     return {"profile": _for_window(desk, provider.id, Profile.of(desk.kept))}
 
 
-@panel("Interface profile", "palette", "inspector/profile.html", summary="Theme, text size, density and more")
+@panel(
+    "Interface profile",
+    "palette",
+    "inspector/profile.html",
+    summary="Light or dark theme, text size, density, contrast and motion",
+)
 async def interface_profile(desk: Desk, query: Query) -> Json:
     """The query is a change to preview."""
     saved = Profile.of(desk.kept)

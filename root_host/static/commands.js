@@ -7,9 +7,11 @@ import { APPLE, keysOf } from "./keys.js";
  * @typedef {object} Command
  * @property {string} id
  * @property {string} title
+ * @property {string} [detail] The palette shows and searches it too.
  * @property {string} [menu] "Root", "Apps", "Window" or "Agent".
  * @property {string} [group] A menu draws a line where this changes.
  * @property {string} [keys] As `keysOf` writes them.
+ * @property {boolean} [urgent] Its keys work even while a dialog asks something.
  * @property {() => boolean} [enabled]
  * @property {() => unknown} run
  */
@@ -55,7 +57,8 @@ export const shortcuts = () => commands().flatMap((command) => command.keys ?? [
  * @param {string} keys
  */
 export function press(keys) {
-  return commands().some((command) => command.keys === keys && run(command.id));
+  const asking = document.querySelector("dialog:modal");
+  return commands().some((command) => command.keys === keys && (command.urgent || !asking) && run(command.id));
 }
 
 /**

@@ -52,6 +52,7 @@ register({
   title: "Stop everything",
   menu: "Agent",
   keys: "Mod+.",
+  urgent: true,
   run: () => attempt(() => insist("stop-everything")),
 });
 

@@ -1,7 +1,9 @@
 // The command palette: commands at once, then whatever the added sources find.
 
-import { commands, isEnabled, keyLabel, register } from "./commands.js";
+import { commands, isEnabled, keyLabel, register, shortcuts } from "./commands.js";
 import { hit, make, part, parts } from "./elements.js";
+import { keysOf } from "./keys.js";
+import { TITLED, ranked, score } from "./ranking.js";
 
 /** @typedef {{group: string, title: string, detail?: string, keys?: string, run: () => unknown}} Result */
 /** @typedef {(query: string, signal: AbortSignal) => Promise<Result[]>} Source */
@@ -20,6 +22,11 @@ const sources = [];
 /** @type {Result[]} In the order shown. */
 let results = [];
 let active = 0;
+/** @type {Result | undefined} The one that the person moved to, which late answers leave chosen. */
+let held;
+/** Whether answers still to come could put a better match first. */
+let unsure = false;
+let entered = false;
 let search = new AbortController();
 
 /**
@@ -30,35 +37,14 @@ export function addSource(source) {
   sources.push(source);
 }
 
-/** @param {string} text */
-const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
-/**
- * 0 for no match; then initials or skipped letters, all the words, and the very start.
- * @param {string} title
- * @param {string} query
- */
-export function score(title, query) {
-  const [text, wanted] = [fold(title), fold(query)];
-  if (text.startsWith(wanted)) return 3;
-  if (wanted.split(/\s+/).every((word) => text.includes(word))) return 2;
-  // Each letter must start a word or stay within the current one, or nearly everything would match.
-  const letters = wanted.match(/[\p{L}\d]/gu) ?? [];
-  if (!letters.length || letters.length > 12) return 0;
-  return new RegExp(`\\b${letters.join("(?:\\w?|.*?\\s)")}`).test(text) ? 1 : 0;
-}
-
 /**
  * @param {string} query
  * @returns {Result[]}
  */
 function matchingCommands(query) {
   return commands()
-    .filter((command) => command.id !== "palette" && isEnabled(command))
-    .map((command) => ({ command, rank: score(command.title, query) }))
-    .filter(({ rank }) => rank)
-    .sort((a, b) => b.rank - a.rank)
-    .map(({ command: { menu, title, keys, run } }) => ({ group: (!query && menu) || "Commands", title, keys, run }))
+    .filter((command) => command.id !== "palette" && isEnabled(command) && score(command, query))
+    .map((command) => ({ ...command, group: (!query && command.menu) || "Commands" }))
     .sort((a, b) => Number(a.group === "Commands") - Number(b.group === "Commands"));
 }
 
@@ -67,22 +53,26 @@ function update() {
   search = new AbortController();
   const { signal } = search;
   const query = input.value.trim();
-  const found = matchingCommands(query);
+  // In the order of the sources, whichever answers first.
+  const answers = [matchingCommands(query)];
   let pending = sources.length;
   let failed = false;
 
   function refresh() {
+    const found = ranked(answers.flat(), query);
     spinner.hidden = !pending;
+    unsure = pending > 0 && !(found.length && score(found[0], query) >= TITLED);
     draw(found);
     const nothing = pending ? "Searching…" : `Nothing matches “${query}”.`;
     note.textContent = failed ? "Some results could not be loaded." : found.length ? "" : nothing;
+    if (entered && !unsure) accept();
   }
 
-  /** @param {Source} source */
-  async function ask(source) {
+  /** @type {(source: Source, index: number) => Promise<void>} */
+  async function ask(source, index) {
     if (signal.aborted) return;
     try {
-      found.push(...await source(query, signal));
+      answers[index + 1] = await source(query, signal);
     } catch {
       failed = true;
     }
@@ -90,19 +80,16 @@ function update() {
     if (!signal.aborted) refresh();
   }
 
-  results = [];
+  held = undefined;
+  entered = false;
   refresh();
   setTimeout(() => sources.forEach(ask), query ? DEBOUNCE_MS : 0);
 }
 
-/**
- * Late answers never move the choice off the result that the person is about to run.
- * @param {Result[]} found
- */
+/** @param {Result[]} found Those of one group stand together. */
 function draw(found) {
-  const chosen = results[active];
+  results = found;
   const groups = [...Map.groupBy(found, (result) => result.group)];
-  results = groups.flatMap(([, members]) => members);
   list.replaceChildren(...groups.map(([name, members]) => make(
     "div",
     { "role": "group", "aria-label": name },
@@ -111,7 +98,7 @@ function draw(found) {
   )));
   list.hidden = !results.length;
   input.ariaExpanded = String(!list.hidden);
-  choose(Math.max(0, results.indexOf(chosen)));
+  choose(held ? results.indexOf(held) : 0);
 }
 
 /** @param {Result} result */
@@ -134,22 +121,28 @@ function choose(index) {
   options[index]?.scrollIntoView({ block: "nearest" });
 }
 
+/** @param {number} index */
+function hold(index) {
+  held = results[index];
+  entered = false;
+  choose(index);
+}
+
 /** @param {Event} event */
 function point(event) {
   const index = parts("[role=option]", list).findIndex((each) => each === hit(event, "[role=option]"));
-  if (index >= 0 && index !== active) choose(index);
+  if (index >= 0 && index !== active) hold(index);
   return index >= 0;
 }
 
 function accept() {
   const result = results[active];
-  if (!result) return;
+  if (!result || !dialog.open) return;
   dialog.close();
   result.run();
 }
 
-function toggle() {
-  if (dialog.open) return dialog.close();
+function open() {
   input.value = "";
   dialog.showModal();
   update();
@@ -160,8 +153,17 @@ input.addEventListener("keydown", (event) => {
   const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.isComposing || !(by || event.key === "Enter")) return;
   event.preventDefault();
-  if (!by) accept();
-  else if (results.length) choose((active + by + results.length) % results.length);
+  if (by) hold((active + by + results.length) % results.length || 0);
+  // Someone who types ahead of the answers gets the best match, not the first to arrive.
+  else if (unsure && !held) entered = true;
+  else accept();
+});
+// The keys that the palette lists work from it too; its own only close it.
+dialog.addEventListener("keydown", (event) => {
+  const keys = keysOf(event);
+  if (event.repeat || !shortcuts().includes(keys)) return;
+  dialog.close();
+  if (keys === KEYS) event.preventDefault();
 });
 list.addEventListener("mousedown", (event) => event.preventDefault());
 list.addEventListener("pointermove", point);
@@ -169,5 +171,5 @@ list.addEventListener("click", (event) => point(event) && accept());
 dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
 dialog.addEventListener("close", () => dialog.open || search.abort());
 
-register({ id: "palette", title: "Search and commands…", menu: "Root", keys: KEYS, run: toggle });
+register({ id: "palette", title: "Search and commands…", menu: "Root", keys: KEYS, run: open });
 part(".palette-button kbd").textContent = keyLabel(KEYS);

@@ -3,8 +3,9 @@
 import { visit } from "./by-hand.js";
 import { attempt } from "./dialogs.js";
 import { askFrame } from "./frames.js";
-import { addSource, score } from "./palette.js";
+import { addSource } from "./palette.js";
 import { openPanel } from "./panels.js";
+import { score } from "./ranking.js";
 import { ask, on } from "./socket.js";
 import { ids } from "./windows.js";
 
@@ -17,7 +18,7 @@ on("welcome", (welcome) => ({ trusted, patience } = welcome));
 addSource(async (query) => {
   /** @type {{name: string, title: string, description: string}[]} */
   const playbooks = await ask("playbook-titles");
-  return playbooks.filter(({ title }) => score(`${title} playbook`, query)).map(({ name, title, description }) => (
+  return playbooks.filter(({ title }) => score({ title, detail: "playbook" }, query)).map(({ name, title, description }) => (
     { group: "Playbooks", title, detail: description, run: () => openPanel("playbook", { playbook: name }) }));
 });
 

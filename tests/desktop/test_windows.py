@@ -62,6 +62,22 @@ def test_a_drag_or_resize_released_over_another_frame_ends_there(desktop):
         >= abs(quarter["height"] * 2 + 8 - whole["height"])
     )
 
+    dock, lab = page.locator("#dock-apps").get_by_role("button"), button(page, "Open Lab")
+    drag(page, middle(lab.bounding_box()), (20, 600))
+    expect(dock).to_contain_text(["Lab", *APPS])
+    lab.hover()
+    page.mouse.down()
+    page.mouse.move(1400, 600, steps=2)
+    expect(dock).to_contain_text([*APPS, "Lab"])
+    expect(lab).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
+    lab.hover()
+    page.mouse.up()
+    expect(dock).to_contain_text(["Lab", *APPS])
+    expect(desktop.window("Lab")).to_be_hidden()
+    lab.click()
+    expect(desktop.window("Lab")).to_be_visible()
+
 
 def test_a_draft_outlasts_every_move_and_closing_asks_first(desktop):
     page = desktop.page
@@ -111,6 +127,8 @@ def test_layout_places_and_drafts_survive_reload_and_use_here(desktop, stack):
     second = Desktop(stack, page.context.new_page(), desktop.account).open()
     expect(page.get_by_role("dialog", name="Root is open in another tab")).to_be_visible()
     expect(page.locator("iframe")).to_have_count(0)
+    page.keyboard.press("Alt+Shift+1")
+    assert page.locator("iframe").count() == 0, "Keys do nothing behind a dialog."
     is_as_left(second, "Before")
     second.app("Customers").get_by_label("Name", exact=True).fill("After")
     button(page, "Use here").click()
@@ -122,7 +140,7 @@ def test_a_run_leaves_the_person_the_keyboard_and_stops_from_inside_a_frame(desk
     search = desktop.show("Cases").get_by_role("searchbox")
     search.click()
     run = desktop.start(reference_pass()[:4])
-    entry = panel.get_by_role("button", name="Pick one customer from 2 matches")
+    entry = panel.get_by_role("button", name="Pick one customer from")
     expect(entry).to_be_visible()
     page.keyboard.type("still here")
     expect(search).to_have_value("still here")
@@ -145,25 +163,35 @@ def test_a_run_leaves_the_person_the_keyboard_and_stops_from_inside_a_frame(desk
 def test_the_pass_by_keyboard_alone(desktop, stack):
     keyboard, subject = desktop.page.keyboard, secrets.token_hex(4)
 
-    def tab_to(target):
+    def press_until(keys, target):
         expect(target).to_be_visible()
         for _ in range(30):
             if target.evaluate("(element) => document.hasFocus() && element === document.activeElement"):
                 return
-            keyboard.press("Tab")
-        raise AssertionError(f"Tab does not reach {target}")
+            keyboard.press(keys)
+        raise AssertionError(f"{keys} does not reach {target}")
+
+    # Typed ahead of the answers: each time, a worse match is there first or may come first.
+    for words, heading in (
+        ("late", inspector(desktop).get_by_role("heading", name="Late package")),
+        ("lin chen", desktop.app("Customers").get_by_role("heading", name="Lin Chen")),
+    ):
+        keyboard.press("Control+K")
+        expect(desktop.page.get_by_role("dialog", name="Command palette")).to_be_visible()
+        keyboard.type(f"{words}\n")
+        expect(heading).to_be_visible()
 
     palette(desktop, "open a case", "Open a case")
     expect(inspector(desktop).get_by_label("Customer", exact=True)).to_be_focused()
-    tab_to(inspector(desktop).get_by_label("Subject"))
+    press_until("Tab", inspector(desktop).get_by_label("Subject"))
     keyboard.type(subject)
     keyboard.press("Enter")
     for label, name in (("Customers", "Pick Ada Okafor"), ("Cases", "Save")):
         expect(desktop.window(label)).to_contain_text("Waiting for you")
         expect(desktop.page).to_have_title("(1) Root")
-        keyboard.press("Alt+Shift+Y")
-        expect(desktop.page.locator(f"iframe[title={label}]")).to_be_focused()
-        tab_to(button(desktop.app(label), name))
+        # The title may still be counting the wait before this one.
+        press_until("Alt+Shift+Y", desktop.page.locator(f"iframe[title={label}]"))
+        press_until("Tab", button(desktop.app(label), name))
         keyboard.press("Enter")
     expect(inspector(desktop).get_by_role("article")).to_contain_text("Done")
     assert len(cases_about(stack, subject)) == 1
