@@ -1,22 +1,41 @@
 """The playbooks that an operator can run."""
 
 import asyncio
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from itertools import count
 
+from pydantic import ValidationError
 from sqlmodel import Session, col, select
 
 from root_host.accounts.operators import Operator
 from root_host.desk.desk import Desk
 from root_host.inspector.tables import SavedPlaybook
-from shared_domain.codes import Code, Refused
+from shared_domain.codes import Code, Refused, explain
 from shared_domain.hosting.database import Database
+from shared_domain.hosting.logs import log
 from workflow.plan import owner_of
 from workflow.playbooks import Playbook
 
 MAX_SAVED = 100
+
+
+def read(paths: Iterable[Traversable]) -> list[Playbook]:
+    """A faulty file is logged and left out, so that it costs nobody the other playbooks."""
+    found: dict[str, Playbook] = {}
+    for path in paths:
+        try:
+            playbook = Playbook.model_validate_json(path.read_text("utf-8-sig"))
+        except ValueError as error:
+            reason = explain(error) if isinstance(error, ValidationError) else "It is not UTF-8."
+            log.error("playbook left out", file=str(path), reason=reason)
+            continue
+        if found.setdefault(playbook.name, playbook) is not playbook:
+            log.error("playbook left out", file=str(path), reason=f"The name {playbook.name} is taken.")
+    return sorted(found.values(), key=lambda playbook: playbook.title)
 
 
 @cache
@@ -24,8 +43,7 @@ def shipped() -> list[Playbook]:
     """Those in the `playbooks` folder of each installed provider."""
     folders = [files(point.module) / "playbooks" for point in entry_points(group="rootdesk.providers")]
     paths = [path for folder in folders if folder.is_dir() for path in folder.iterdir()]
-    found = [Playbook.model_validate_json(path.read_bytes()) for path in paths if path.name.endswith(".json")]
-    return sorted(found, key=lambda playbook: playbook.title)
+    return read(sorted((path for path in paths if path.name.endswith(".json")), key=str))
 
 
 def _saved(session: Session, operator: Operator) -> list[Playbook]:

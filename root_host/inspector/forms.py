@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
+from pydantic import Json as JsonText
 
 from root_host.desk.desk import Desk
 from root_host.desktop import call_gateway
@@ -20,10 +21,10 @@ from workflow.validation import parameters
 
 _PARSERS: dict[str, tuple[TypeAdapter[Any], str]] = {
     "integer": (TypeAdapter(int), "a whole number"),
-    "number": (TypeAdapter(float), "a number"),
+    "number": (TypeAdapter(FiniteFloat), "a number"),
     "boolean": (TypeAdapter(bool), "true or false"),
-    "array": (TypeAdapter(list[Any]), "a JSON list"),
-    "object": (TypeAdapter(dict[str, Any]), "a JSON object"),
+    "array": (TypeAdapter(JsonText[list[Any]]), "a JSON list"),
+    "object": (TypeAdapter(JsonText[dict[str, Any]]), "a JSON object"),
 }
 
 
@@ -58,7 +59,7 @@ class Entry:
             return text
         parser, wanted = _PARSERS[self.type]
         try:
-            return parser.validate_json(text)
+            return parser.validate_python(text)
         except ValidationError:
             raise Refused(f"{self.label} must be {wanted}.", Code.INVALID_INPUT) from None
 
