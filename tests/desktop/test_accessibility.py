@@ -1,5 +1,7 @@
 """axe on each screen, light and dark. Frames are on other origins, so each is checked by itself."""
 
+import secrets
+
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
@@ -8,42 +10,64 @@ from tests.desktop.helpers import button, open_panel
 from tests.harness.desktop import reference_pass
 
 # Only colours differ between the themes, so the dark one needs only their rules.
-CHECK = """async () => {
+CHECK = """async (within) => {
   const faults = [];
-  const colours = { runOnly: ["color-contrast", "link-in-text-block"] };
-  for (const [theme, rules] of [["dark", colours], ["light", {}]]) {
+  const grave = axe._audit.rules.filter(({ enabled, impact, tags }) =>
+    enabled && !tags.includes("experimental") && ["serious", "critical"].includes(impact));
+  const themes = { dark: ["color-contrast", "link-in-text-block"], light: grave.map(({ id }) => id) };
+  for (const [theme, runOnly] of Object.entries(themes)) {
     document.documentElement.dataset.theme = theme;
-    const options = { ...rules, iframes: false, preload: false, resultTypes: ["violations"] };
-    for (const { id, impact, nodes } of (await axe.run(options)).violations)
-      for (const { html, failureSummary } of ["serious", "critical"].includes(impact) ? nodes : [])
-        faults.push(`${theme} ${id}: ${html.slice(0, 150)} ${failureSummary}`);
+    const options = { runOnly, iframes: false, preload: false, selectors: false, reporter: "no-passes" };
+    for (const { id, nodes } of (await axe.run(within ?? document, options)).violations)
+      for (const { html } of nodes) faults.push(`${theme} ${id}: ${html.slice(0, 200)}`);
   }
   return faults;
 }"""
 
 
-@pytest.fixture
-def desktop(open_desktop, stack):
-    opened = open_desktop(stack, reduced_motion="reduce")
-    yield opened
-    assert opened.errors == []
+def faults_in(frame, within=None):
+    if not frame.evaluate("'axe' in window"):
+        frame.evaluate(AXE_SCRIPT)
+    return frame.evaluate(CHECK, within)
 
 
 @pytest.fixture
 def check():
-    faults = {}
-
-    def check_(name, frame):
-        if not frame.evaluate("'axe' in window"):
-            frame.evaluate(AXE_SCRIPT)
-        if found := frame.evaluate(CHECK):
-            faults[name] = found
-
-    yield check_
-    assert not faults, "\n".join(f"{name}: {fault}" for name, found in faults.items() for fault in found)
+    """`within` spares axe the parts of a page that it has seen already."""
+    faults = []
+    yield lambda name, *where: faults.extend(f"{name}: {fault}" for fault in faults_in(*where))
+    assert not faults, "\n".join(faults)
 
 
-def test_roots_own_screens(desktop, check):
+def check_panel(check, desktop, name, **query):
+    expect(open_panel(desktop, name, **query).get_by_role("alert").filter(has_text=" ")).to_have_count(0)
+    check(name, desktop.page, "#inspector")
+
+
+def check_sections(check, desktop, label):
+    """Each one's list, first record and form."""
+    app, frame = desktop.show(label), desktop.frame(label)
+    for tab in app.get_by_role("navigation").first.get_by_role("link").all():
+
+        def to_list(tab=tab):
+            tab.click()
+            expect(tab).to_have_attribute("aria-current", "page")
+            expect(app.locator("html[data-loading]")).to_have_count(0)
+
+        to_list()
+        name = f"{label}, {tab.inner_text()}"
+        check(name, frame)
+        ways = [way for way in (".results a.item", ".finder [data-begin]") if app.locator(way).count()]
+        for way in ways:
+            if way != ways[0]:
+                to_list()
+            app.locator(way).first.click()
+            expect(app.locator(".finder")).to_have_count(0)
+            check(f"{name}, {way}", frame)
+
+
+def test_a_run_and_each_app(open_desktop, stack, check):
+    desktop = open_desktop(stack, reduced_motion="reduce")
     page = desktop.page
     expect(page.get_by_text("No runs yet")).to_be_visible()
     check("welcome", page)
@@ -55,50 +79,56 @@ def test_roots_own_screens(desktop, check):
     desktop.press("Customers", "Pick Ada Okafor")
     desktop.waiting(run, "cases")
     check("a form to save", desktop.frame("Cases"))
-    open_panel(desktop, "activity")
-    check("a run that waits", page)
+    check_panel(check, desktop, "activity")
     desktop.press("Cases", "Save")
     desktop.ended(run)
     check("a receipt", desktop.frame("Cases"))
 
-    listed = page.locator("#inspector > data").evaluate_all("(all) => all.map((each) => each.value)")
-    panels = {name: {} for name in listed} | {
-        "run-details": {"id": run, "step": "case"},
-        "playbook": {"playbook": "open_a_case"},
-        "app-details": {"provider": "customers"},
-        "tool-details": {"provider": "cases", "tool": "create_case"},
-        "connection": {},
-    }
-    for name, query in panels.items():
-        expect(open_panel(desktop, name, **query).get_by_role("alert").filter(has_text=" ")).to_have_count(0)
-        check(name, page)
-    page.get_by_role("menuitem", name="Window").click()
-    check("a menu", page)
-    button(page, "Search and commands").click()
-    check("the palette", page)
-    page.context.clear_cookies()
-    page.goto(desktop.stack.origin)
-    check("sign-in", page)
-
-
-def test_each_section_of_each_app_with_its_first_record_and_its_form(desktop, check):
+    check_panel(check, desktop, "activity")
+    check_panel(check, desktop, "run-details", id=run, step="case")
+    check_panel(check, desktop, "app-details", provider="customers")
+    check_panel(check, desktop, "tool-details", provider="cases", tool="create_case")
+    check_panel(check, desktop, "interface-profile")
     for label in ("Customers", "Catalog", "Cases"):
-        app = desktop.show(label)
-        frame, tabs = desktop.frame(label), app.get_by_role("navigation").first.get_by_role("link")
-        for tab in tabs.all():
-            for part, way in (
-                ("list", None),
-                ("record", ".results a.item"),
-                ("form", ".finder [data-begin]"),
-            ):
-                tab.click()
-                expect(tab).to_have_attribute("aria-current", "page")
-                expect(app.locator("html[data-loading]")).to_have_count(0)
-                if way and not app.locator(way).count():
-                    continue
-                if way:
-                    app.locator(way).first.click()
-                    expect(app.locator(".finder")).to_have_count(0)
-                check(f"{label}, {tab.inner_text()}, {part}", frame)
+        check_sections(check, desktop, label)
     desktop.show("Lab")
     check("Lab", desktop.frame("Lab"))
+    assert desktop.errors == []
+
+
+def test_a_new_workspace_its_settings_and_the_way_in(open_desktop, stack, check):
+    """Not the demo's workspace, whose lists of members grow with every other test."""
+    desktop = open_desktop(stack, stack.account(workspace=secrets.token_hex(4)), reduced_motion="reduce")
+    page = desktop.page
+    expect(page.get_by_text("Bring in your agent and your team")).to_be_visible()
+    check("welcome", page, "#desktop")
+    page.get_by_role("menuitem", name="Window").click()
+    check("a menu", page, "#menubar")
+    button(page, "Search and commands").click()
+    check("the palette", page, "#palette")
+    page.keyboard.press("Escape")
+
+    listed = page.locator("#inspector > data").evaluate_all("(all) => all.map((each) => each.value)")
+    for name in sorted({*listed, "connection"} - {"activity", "interface-profile"}):
+        check_panel(check, desktop, name)
+    check_panel(check, desktop, "playbook", playbook="open_a_case")
+
+    email = open_panel(desktop, "team").get_by_label("Email")
+    email.fill(f"{secrets.token_hex(4)}@example.com")
+    email.press("Enter")
+    password = page.get_by_role("dialog", name="Approve").get_by_label("Password", exact=True)
+    password.fill(stack.password)
+    check("an approval", page, "dialog[open]")
+    password.press("Enter")
+    link = page.get_by_role("dialog", name="Invitation").locator("pre").inner_text()
+    check("an invitation", page, "dialog[open]")
+    assert desktop.errors == []
+
+    page.context.clear_cookies()
+    page.goto(stack.origin)
+    check("sign-in", page)
+    page.goto(link)
+    check("joining", page)
+    page.evaluate("document.body.innerHTML = '<button></button><p>Faint</p>'")
+    page.locator("p").evaluate("(text) => (text.style.color = 'light-dark(#000, #222)')")
+    assert [fault.split(":")[0] for fault in faults_in(page)] == ["dark color-contrast", "light button-name"]

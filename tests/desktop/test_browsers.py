@@ -10,6 +10,12 @@ from tests.harness.desktop import TOP_LEVEL_ONLY, launch, step
 # Each fakes one trait of a browser; see the comment at its head.
 SCRIPTS = {path.stem: path.read_text() for path in Path(__file__).parent.glob("*.js")}
 PRODUCTS = [step("found", "catalog.search_products", query="silent mouse")]
+# Does not wait for the reply, which even with `wait_seconds=0` comes only once the tools are listed.
+START = """async (steps) => {
+  const { ask, on } = await import("/app/static/socket.js");
+  on("welcome", ({ patience }) => (window.patience = patience));
+  window.reply = ask("gateway", { name: "execute_workflow", input: JSON.stringify({ steps }), call: "late" });
+}"""
 
 
 def test_the_pass_with_no_webmcp_at_all(playwright, open_desktop, stack, request):
@@ -61,8 +67,15 @@ def test_other_shapes_of_tool_give_the_same_fingerprint_and_still_show_drift(des
 
 def test_a_provider_that_registers_its_tools_after_twelve_seconds(open_desktop, stack):
     desktop = open_desktop(stack, script=SCRIPTS["late-tools"])
-    assert desktop.run(PRODUCTS)["status"] == "passed"
-    assert desktop.frame("Catalog").evaluate("performance.now()") > 12_000
+    page = desktop.page
+    page.evaluate(START, PRODUCTS)
+    expect(desktop.app("Catalog").locator("html[data-held]")).to_be_attached()
+    page.evaluate("skip(12_000)")
+    expect(page.locator("[data-window=catalog] .window-problem")).to_have_attribute("hidden", "")
+    desktop.frame("Catalog").evaluate("skip(12_000)")
+    assert page.evaluate("reply")["result"]["status"] == "passed"
+    # The server's clock cannot be moved, so it is asked how long it would have waited.
+    assert page.evaluate("patience") > 12
     expect(button(desktop.page, "Native WebMCP")).to_be_visible()
 
 

@@ -13,7 +13,7 @@ def test_a_newcomer_tries_it_follows_it_and_keeps_it(desktop, open_desktop, stac
     page, panel, subject = desktop.page, inspector(desktop), f"<b>{secrets.token_hex(4)}</b>"
     button(page, "Try it").click()
     graph = panel.get_by_role("group", name="Steps").get_by_role("button")
-    states = ["2 matches", "1 match", "Waiting for you", "Silent Mouse", "Not started"]
+    states = [re.compile(r"\d+ matches"), "1 match", "Waiting for you", "Silent Mouse", "Not started"]
     expect(graph).to_contain_text(states)
     expect(page).to_have_title("(1) Root")
     desktop.press("Customers", "Pick Ada Okafor")
