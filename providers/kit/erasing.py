@@ -4,7 +4,7 @@ import time
 
 from sqlmodel import col, select
 
-from providers.kit import mentions, operations
+from providers.kit import mentions, operations, untold
 from providers.kit.changes import Change, derive
 from providers.kit.context import Context
 from providers.kit.operations import Operation
@@ -86,6 +86,7 @@ def erase(context: Context, change: Change, erasing: Operation) -> None:
     found += _mentioning(
         context, {mentions.of_row(context.app, Request, each.id) for each in requests if each}
     )
+    untold.note(context, erasing.key, change, erased, found)
     for operation in {each.key: each for each in [*found, erasing]}.values():
         if operation.state == "draft":
             session.delete(operation)

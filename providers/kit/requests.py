@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.exc import DBAPIError
 
-from providers.kit import approving, calls, decisions, operations, pulse, saving, screens
+from providers.kit import approving, calls, decisions, operations, pulse, saving, screens, untold
 from providers.kit.context import Context
 from providers.kit.service import Service
 from shared_domain.claims import Approval, Challenge, Launch, Parcel, Ticket
@@ -43,6 +43,7 @@ class Body(BaseModel):
     basis: Short = ""
     approval: Short = ""
     query: Short = ""
+    seal: Short = ""
 
 
 Handler = Callable[[Service, Context, Body], Json]
@@ -104,8 +105,15 @@ def _decided(service: Service, context: Context, key: str, screen: screens.Scree
 
 
 @request
-def tools(service: Service, _context: Context, _body: Body) -> Json:
-    return {"tools": service.listing, "supports": service.app.supports, "approves": service.app.approves}
+def tools(service: Service, context: Context, _body: Body) -> Json:
+    offered = {"tools": service.listing, "supports": service.app.supports, "approves": service.app.approves}
+    return offered | untold.news(context, service.sealer)
+
+
+@request
+def forgotten(service: Service, context: Context, body: Body) -> Json:
+    untold.confirm(context, service.sealer, body.seal)
+    return {}
 
 
 @request
@@ -174,7 +182,7 @@ def save(service: Service, context: Context, body: Body) -> Json:
     answer = saving.save(context, body.key, saving.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
         return {"challenge": service.sealer.seal("challenge", answer, APPROVAL_SECONDS)}
-    return _decided(service, context, body.key, answer)
+    return _decided(service, context, body.key, answer) | untold.news(context, service.sealer)
 
 
 @request

@@ -233,6 +233,7 @@ def requests_of(bench):
         "view": ("read", {"place": place}),
         "find": ("read", {"query": "a"}),
         "awaiting": ("read", {}),
+        "forgotten": ("read", {}),
         "parcel": ("read", record),
         "match": ("read", record | {"field": "email", "ids": ["lin.chen@example.com"]}),
         "call": ("read", {"tool": "settle", "arguments": {"_ticket": ticket}}),
