@@ -7,6 +7,7 @@ import json
 import re
 import secrets
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,9 +27,9 @@ from shared_domain.hosting.database import Database
 from shared_domain.manifest import DEMO_WORKSPACE
 from shared_domain.outcomes import Outcome, Result
 from shared_domain.schemas import Json
-from shared_domain.snapshots import Ref
+from shared_domain.snapshots import Card, Ref, Snapshot
 
-__all__ = ["Served", "Window", "database_url", "serve"]
+__all__ = ["Served", "Window", "database_url", "serve", "snapshot"]
 
 R = TypeVar("R", bound=Row)
 
@@ -48,6 +49,19 @@ class Served:
 
     def close(self) -> None:
         self.service.database.engine.dispose()
+
+
+def snapshot(card: Card, label: str, id_: str = "1", version: int = 1) -> Snapshot:
+    """Another app's record, as Root would pass it on."""
+    return Snapshot(
+        provider=card.entity.partition(".")[0],
+        entity=card.entity,
+        id=id_,
+        version=version,
+        label=label,
+        fields=card.model_dump(mode="json"),
+        taken_at=datetime.now(UTC),
+    )
 
 
 def _json(value: Any) -> Any:
@@ -113,7 +127,8 @@ class Window:
         if outcome.error:
             raise Refused(outcome.error.message, outcome.error.code)
         if outcome.state != "done":
-            raise Refused(f"It still waits: {outcome.question}", Code.APPROVAL_NOT_RECORDED)
+            waits = f"It still waits: {outcome.question}. The window shows: {self.text}"
+            raise Refused(waits, Code.APPROVAL_NOT_RECORDED)
         return Result.model_validate(outcome.result)
 
     def find(self, plural: str, query: str = "", **filters: Any) -> Ref[Json]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,11 @@ from workflow.plan import owner_of
 from workflow.validation import parameters
 
 _TEXT = "Made up by rootdesk check"
-_BY_FORMAT = {"email": "check@example.com", "date": "2030-01-15", "decimal": "1"}
+_BY_FORMAT = {
+    "email": "check@example.com",
+    "date": str(datetime.now(UTC).date() + timedelta(days=30)),
+    "decimal": "1",
+}
 
 
 class Reply(BaseModel):

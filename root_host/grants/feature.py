@@ -1,38 +1,49 @@
 """Adds this feature to Root."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 
-from root_host.grants import carrier, gateway, granting, sites  # noqa: F401  They declare handlers and a tool.
+from root_host.grants import carrier, gateway, granting, sites, store  # noqa: F401  Some declare handlers.
 from root_host.grants.installation import advice_on_lost_key, relock
 from root_host.grants.vault import Vault
 from root_host.hub import Hub
 from root_host.panels import redraw
-from root_host.registry import Providers
 from shared_domain.hosting.logs import log, log_failure
 
 POLL_SECONDS = 1
+PRUNE_SECONDS = 3600
 
 
-async def _follow_commands(hub: Hub, known: Providers) -> None:
-    """A command has no way to reach Root's processes but the database."""
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
     while True:
-        await asyncio.sleep(POLL_SECONDS)
         try:
-            if (found := await asyncio.to_thread(hub.registry.shared)) != known:
-                await hub.cluster.publish("providers", "")
-                known = found
+            await chore()
         except Exception as error:
             log_failure(error)
+        await asyncio.sleep(seconds)
 
 
 @asynccontextmanager
-async def _following(hub: Hub) -> AsyncIterator[None]:
-    task = asyncio.create_task(_follow_commands(hub, await asyncio.to_thread(hub.registry.shared)))
+async def _chores(hub: Hub) -> AsyncIterator[None]:
+    known = await asyncio.to_thread(hub.registry.shared)
+
+    async def follow_commands() -> None:
+        """A command has no way to reach Root's processes but the database."""
+        nonlocal known
+        if (found := await asyncio.to_thread(hub.registry.shared)) != known:
+            await hub.cluster.publish("providers", "")
+            known = found
+
+    prune = partial(asyncio.to_thread, store.prune_calls, hub.database)
+    tasks = [
+        asyncio.create_task(_every(POLL_SECONDS, follow_commands)),
+        asyncio.create_task(_every(PRUNE_SECONDS, prune)),
+    ]
     yield
-    task.cancel()
+    for task in tasks:
+        task.cancel()
 
 
 def install(hub: Hub) -> None:
@@ -46,4 +57,4 @@ def install(hub: Hub) -> None:
     hub.carry_granted = carrier.carry
     hub.cluster.subscribe("grants", grants_changed)
     hub.greeters.append(sites.greet)
-    hub.lifespans.append(partial(_following, hub))
+    hub.lifespans.append(partial(_chores, hub))

@@ -80,12 +80,15 @@ def revoke(database: Database, account: str, provider: str, tool: str | None) ->
 
 def add_call(database: Database, call: GrantedCall, grant: Grant) -> None:
     with database.write(call.account) as session:
-        old = col(GrantedCall.created_at) < now() - REPLIES_KEPT
-        session.exec(delete(GrantedCall).where(col(GrantedCall.account) == call.account, old))
         session.exec(update(Grant).where(col(Grant.id) == grant.id).values(used_at=now()))
         # A call that is sent again after a crash may find its row, and must not reset it.
         if not session.get(GrantedCall, call.id):
             session.add(call)
+
+
+def prune_calls(database: Database) -> None:
+    with database.write("granted calls") as session:
+        session.exec(delete(GrantedCall).where(col(GrantedCall.created_at) < now() - REPLIES_KEPT))
 
 
 def call_of(database: Database, id_: str) -> GrantedCall | None:

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from root_host.accounts.tables import now
 from root_host.grants import store
 from root_host.grants.tables import Grant, GrantedCall
 from shared_domain.codes import Refused
@@ -39,3 +40,12 @@ def test_one_of_many_racers_sends_a_call_and_any_reply_can_be_kept(database):
     assert not store.move(database, "kim", "run", "sent", "ended")
     assert store.move(database, "sam", "run", "sent", "ended", reply="a\0b")
     assert store.call_of(database, "run").reply == "a\0b"
+
+
+def test_replies_are_forgotten_though_their_operator_makes_no_further_call(database):
+    row = {"workspace": "shop", "account": "sam", "contract": {}, "state": "ended"}
+    store.add_call(database, GrantedCall(id="new", **row), Grant(id="gone"))
+    old = GrantedCall(id="old", created_at=now() - 1.01 * store.REPLIES_KEPT, **row)
+    store.add_call(database, old, Grant(id="gone"))
+    store.prune_calls(database)
+    assert [bool(store.call_of(database, each)) for each in ("old", "new")] == [False, True]

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from contextlib import ExitStack
 from unittest import mock
 
 import pytest
@@ -35,15 +36,21 @@ def printed_keys(*words):
     return tuple(rootdesk("provider", *words).stdout.rpartition("_KEYS=")[2].strip().split(","))
 
 
-def started(*root_keys):
-    """The registry of a Root process that starts with these keys."""
-    os.environ["ROOTDESK_ROOT_KEYS"] = ",".join(root_keys)
-    hub = create_hub()
-    hub.database.engine.dispose()
-    return hub.registry
+@pytest.fixture
+def started():
+    """Gives the registry of a Root process that starts with these keys."""
+    with ExitStack() as exits:
+
+        def start(*root_keys):
+            os.environ["ROOTDESK_ROOT_KEYS"] = ",".join(root_keys)
+            hub = create_hub()
+            exits.callback(hub.database.engine.dispose)
+            return hub.registry
+
+        yield start
 
 
-def test_the_keys_are_unreadable_without_roots_and_survive_its_change(tmp_path):
+def test_the_keys_are_unreadable_without_roots_and_survive_its_change(started, tmp_path):
     node = started(OLD)
     keys = printed_keys("add", "rooms", "http://rooms.localhost:2")
     rootdesk("backup", tmp_path / "backup.zip")
@@ -63,7 +70,7 @@ def test_the_keys_are_unreadable_without_roots_and_survive_its_change(tmp_path):
     assert started(OLD, NEW).shared()["rooms"].keys == keys
 
 
-def test_a_lost_key_is_replaced_in_one_step():
+def test_a_lost_key_is_replaced_in_one_step(started):
     lost = printed_keys("add", "rooms", "http://rooms.localhost:2")
     node = started(NEW)
     assert printed_keys("rotate", "rooms") == node.shared()["rooms"].keys != lost

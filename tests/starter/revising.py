@@ -16,7 +16,17 @@ def dev(*words):
     return CliRunner().invoke(app, ["dev", *words], catch_exceptions=False).output
 
 
-assert "1 passed" in dev("test", "-q")
+with Path("tests/test_app.py").open("a") as tests:
+    tests.write("""
+def test_another_apps_record(serve):
+    from front_desk_app.app import CustomerCard
+    from providers.kit.testing import snapshot
+
+    lin = snapshot(CustomerCard(name="Lin Chen"), "Lin Chen")
+    made = serve(app).window().run("create_lost_entry", title="Hat", customer=lin).record
+    assert made.fields["customer"]["fields"] == {"name": "Lin Chen"}
+""")
+assert "2 passed" in dev("test", "-q")
 assert "no key yet" in dev("run")
 assert "have not changed" in dev("revise", "Nothing")
 table = import_module("front_desk_app.app").LostEntry.__table__

@@ -61,8 +61,8 @@ class Reader:
 
 def test_the_guide_from_new_to_a_pass(tmp_path, chromium):
     blocks = re.findall(r"```(\w+)\n(.*?)```", GUIDE, re.S)
-    assert [kind for kind, _ in blocks] == ["sh", "sh", "json", "diff", "sh", "sh"]
-    start, write, plan, change, restart, check = (text for _, text in blocks)
+    assert [kind for kind, _ in blocks] == ["sh", "sh", "json", "diff", "python", "sh", "sh"]
+    start, write, plan, change, addition, restart, check = (text for _, text in blocks)
     with ExitStack() as exits:
         reader = Reader(tmp_path, exits)
         reader.sh(start + write)
@@ -82,6 +82,8 @@ def test_the_guide_from_new_to_a_pass(tmp_path, chromium):
         expect(desktop.app("Customers").get_by_role("heading", name="Lin Chen")).to_be_attached()
 
         reader.diff(change)
+        with (reader.folder / "planner_app/app.py").open("a") as code:
+            code.write(addition)
         reader.sh(restart)
         assert "1 passed" in reader.said["rootdesk dev test"]
         desktop.reload()
@@ -90,7 +92,7 @@ def test_the_guide_from_new_to_a_pass(tmp_path, chromium):
 
         reader.sh(check)
         assert f"{len(CHECKS)} passed, 0 failed, 0 skipped" in reader.said["rootdesk check"]
-        assert "tried on 2 of 2 writes" in reader.said["rootdesk check"]
+        assert "tried on 3 of 3 writes" in reader.said["rootdesk check"]
         with closing(sqlite3.connect(reader.folder / "planner.sqlite")) as database:
             ((title, notes, done, customer),) = database.execute(
                 "SELECT title, notes, done, customer FROM planner_task"

@@ -47,7 +47,8 @@ def test_outside_a_project_dev_says_so(rootdesk):
     assert "provider's folder" in rootdesk("dev", "run").stderr
 
 
-def test_other_names_work_and_revising_keeps_the_rows(rootdesk):
+def test_other_names_work_and_revising_keeps_the_rows(rootdesk, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     assert "http://front-desk.localhost" in rootdesk("new", "Front-Desk", "--entity", "lost entry").stdout
     assert Path("Front-Desk/front_desk_app/templates/lost_entries/row.html").is_file()
     subprocess.run([sys.executable, Path(__file__).with_name("revising.py")], cwd="Front-Desk", check=True)
