@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import rfc8785
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from shared_domain.schemas import Json
 
@@ -18,6 +19,11 @@ Kind = Literal["search", "select", "open", "read", "write"]
 def digest(value: Any) -> str:
     """Hash JSON in its RFC 8785 form, which a trip through JavaScript leaves unchanged."""
     return hashlib.sha256(rfc8785.dumps(value)).hexdigest()[:32]
+
+
+def own_digest(value: Any) -> str:
+    """Far quicker, for a hash that only the app which made it will compare."""
+    return hashlib.sha256(to_json(value)).hexdigest()[:32]
 
 
 def search_type(entity: str) -> str:

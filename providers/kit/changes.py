@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import groupby, islice
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -128,29 +128,45 @@ def _note(done: dict[int, Json], effect: Effect, before: Json | None, after: Jso
     }
 
 
+def _stage(context: Context, effect: Effect, again: bool) -> None:
+    row = effect.row
+    if effect.action == "create":
+        row.workspace = context.person.workspace
+        context.session.add(row)
+    elif row.workspace != context.person.workspace:
+        raise PermissionError("A change may touch only rows of its own workspace.")
+    elif effect.action == "update" and not again:
+        row.version += 1
+    if effect.action == "delete":
+        context.session.delete(row)
+    else:
+        _fill(context, effect)
+
+
+def _batch_of(effect: Effect) -> object:
+    """Rows reach the database in the order that their keys need, so only like new ones go together."""
+    is_plain = effect.action == "create" and not effect.values and not effect.row.id
+    return type(effect.row) if is_plain else object()
+
+
+def _names(effect: Effect) -> Iterable[str]:
+    return effect.values if effect.action == "update" else type(effect.row).model_fields
+
+
 def apply(context: Context, change: Change) -> list[Json]:
     """Carry out a change in the open transaction, and say what each row held before and after."""
-    session = context.session
     done: dict[int, Json] = {}
-    for effect in change.effects:
-        row = effect.row
-        names = effect.values if effect.action == "update" else type(row).model_fields
-        before = None if effect.action == "create" else _values(row, names)
-        if effect.action == "create":
-            row.workspace = context.person.workspace
-            session.add(row)
-        elif row.workspace != context.person.workspace:
-            raise PermissionError("A change may touch only rows of its own workspace.")
-        elif id(row) not in done and effect.action == "update":
-            row.version += 1
-        if effect.action == "delete":
-            session.delete(row)
-        else:
-            _fill(context, effect)
-        # One at a time, so that rows reach the database in the order that their keys need.
-        session.flush()
-        if not effect.lasting:
-            _note(done, effect, before, None if effect.action == "delete" else _values(row, names))
+    for _, effects in groupby(change.effects, _batch_of):
+        batch = [
+            (each, None if each.action == "create" else _values(each.row, _names(each))) for each in effects
+        ]
+        for effect, _before in batch:
+            _stage(context, effect, id(effect.row) in done)
+        context.session.flush()
+        for effect, before in batch:
+            if not effect.lasting:
+                after = None if effect.action == "delete" else _values(effect.row, _names(effect))
+                _note(done, effect, before, after)
     context.announce()
     return list(done.values())
 

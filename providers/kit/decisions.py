@@ -101,6 +101,8 @@ def pick(context: Context, key: str, ids: list[str]) -> Screen:
     tool = context.app.tools[operation.tool]
     if tool.kind != "select" or not tool.entity or len(ids) > (MAX_RECORDS if tool.many else 1):
         raise Refused("That is not a pick that was asked for.", Code.INVALID_INPUT)
+    # One query for them all. The session holds its rows weakly, hence the variable.
+    _loaded = context.by_id(tool.entity.model, ids)
     if rows := [context.get(tool.entity.model, id_) for id_ in dict.fromkeys(ids)]:
         if not tool.many:
             operation.place = tool.entity.place(rows[0])

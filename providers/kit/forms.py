@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from pydantic_core import to_json, to_jsonable_python
+from pydantic_core import to_jsonable_python
 
 from providers.kit.changes import Change
 from providers.kit.context import Context
@@ -14,7 +14,7 @@ from providers.kit.operations import Operation
 from providers.kit.previews import Preview, preview_of
 from providers.kit.tools import InvalidFields, Tool
 from shared_domain.codes import Code, Refused
-from shared_domain.contracts import digest
+from shared_domain.contracts import own_digest
 from shared_domain.outcomes import Edit
 from shared_domain.roles import allows
 from shared_domain.schemas import Json
@@ -151,8 +151,7 @@ class Form:
         parsed = self.tool.parse(self.context, values)
         change = self.tool.change(self.context, parsed)
         preview = preview_of(self.context, change, self.tool.slots)
-        # As text, since a whole number may be too large for the canonical form.
-        return Proposal(parsed, change, preview, digest(to_json(values).decode()))
+        return Proposal(parsed, change, preview, own_digest(values))
 
     def changed_since(self) -> list[str]:
         """The labels of this app's records that are no longer as the form first saw them."""

@@ -1,14 +1,14 @@
 """A change in the words that the person reads before saving."""
 
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
 from providers.kit.changes import BOOKKEEPING, Change, Effect
 from providers.kit.context import Context
 from providers.kit.rows import Row, is_money, title_of
-from shared_domain.contracts import digest
+from shared_domain.contracts import own_digest
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,5 @@ def preview_of(context: Context, change: Change, on_form: Collection[str] = ()) 
         for each in change.effects
         if not each.lasting
     ]
-    words = [[asdict(section) for section in sections], change.consequences, change.refused, change.total]
-    return Preview(
-        sections, change.consequences, change.warnings, change.refused, change.total, digest([words, touched])
-    )
+    basis = own_digest([sections, change.consequences, change.refused, change.total, touched])
+    return Preview(sections, change.consequences, change.warnings, change.refused, change.total, basis)

@@ -74,6 +74,8 @@ async def closing(desk: Desk, body: InWindow) -> None:
 @handler
 async def may_save(desk: Desk, body: Key) -> bool:
     """No, for a form that Root is taking back: the run may already have been reported as ended."""
+    # The wait is about to end, so this is no time to mark it.
+    desk.marks.soon()
     return all(step.key != body.key for step in desk.engine.withdrawing)
 
 
@@ -99,6 +101,7 @@ async def layout(desk: Desk, body: Layout) -> None:
 async def state(desk: Desk, body: State) -> None:
     window = desk.window(body.provider)
     desk.keep("places", desk.kept.get("places", {}) | {body.provider: body.place})
+    desk.marks.redraw()
     window.selection = None
     if body.selection and window.provider.trusted:
         sealer = window.provider.sealer

@@ -12,17 +12,14 @@ from root_host.accounts.operators import Operator
 from root_host.desk.exchange import exchange
 from root_host.desk.journal import Journal
 from root_host.desk.link import ELSEWHERE, RECONNECT, Link, spawn
+from root_host.desk.marks import Marks
 from root_host.desk.windows import Window
 from root_host.hub import Hub
 from root_host.registry import Registered
 from root_host.store import runs
 from shared_domain.codes import Code, Fault, Refused
-from shared_domain.schemas import Json
 from workflow.engine import Engine
 from workflow.run import Run
-
-# A mark that lasts less than this would only flicker, and repainting a window costs more than a step.
-MARKS_SECONDS = 0.1
 
 
 class Desk:
@@ -30,6 +27,7 @@ class Desk:
         self.hub, self.operator, self.kept = hub, operator, claim.kept
         self.engine = Engine(hub.common.answer_seconds, hub.common.person_seconds)
         self.journal = Journal(self, claim.epoch)
+        self.marks = Marks(self)
         self.windows: dict[str, Window] = {}
         self.link: Link | None = None
         # The link whose sign-in has ended, while its forms are taken back.
@@ -40,8 +38,6 @@ class Desk:
         self._runs = WeakValueDictionary({run.id: run for run in claim.runs})
         self._waiters: dict[asyncio.Future[None], Callable[[], bool]] = {}
         self._timer: asyncio.TimerHandle | None = None
-        self._shown: Json | None = None
-        self._marking: asyncio.TimerHandle | None = None
         self.engine.controlled = set(self.kept.get("controlled", ()))
         self.engine.disconnect(time.time())
         for run in claim.runs:
@@ -71,7 +67,7 @@ class Desk:
         if self.link:
             # A connection that the tab gave up on can arrive after its next one, which then only reconnects.
             self.link.close(RECONNECT if self.link.tab == link.tab else ELSEWHERE)
-        self.link, self._shown = link, None
+        self.link = link
         welcome = {name: self.kept.get(name, {}) for name in ("layout", "places")}
         for greeter in self.hub.greeters:
             welcome |= greeter(self)
@@ -83,7 +79,7 @@ class Desk:
             window.revision = window.selection = None
         self.engine.connect(time.time())
         self.pump()
-        self._show_marks()
+        self.marks.show(afresh=True)
 
     def detach(self, link: Link) -> None:
         if self.link is link:
@@ -163,24 +159,8 @@ class Desk:
                 spawn(carry(self, request))
             if (wake_at := self.engine.wake_at()) < inf:
                 self._timer = loop.call_later(max(wake_at - now, 0.001), self.pump)
-            self._marking = self._marking or loop.call_later(MARKS_SECONDS, self._show_marks)
+            self.marks.soon()
             self.journal.soon()
         for met, condition in self._waiters.items():
             if not met.done() and (self.retired or condition()):
                 met.set_result(None)
-
-    def _show_marks(self) -> None:
-        engine, self._marking = self.engine, None
-        windows: dict[str, Json] = {
-            id_: {"holder": None, "waiting": None, "key": None, "controlled": id_ in engine.controlled}
-            for id_ in self.windows
-        }
-        for step in engine.active:
-            marks = windows.get(step.provider, {})
-            marks["holder"] = f"{step.run.agent} is working here"
-            if step.status == "waiting":
-                marks |= {"waiting": step.progress.question, "key": step.key}
-        shown = {"windows": windows, "running": len(engine.runs)}
-        if shown != self._shown:
-            self._shown = shown
-            self.tell("marks", **shown)

@@ -70,16 +70,6 @@ def ticket_for(
     return window.provider.sealer.seal("ticket", ticket, TICKET_SECONDS)
 
 
-def _trips(step: RunStep) -> list[Json]:
-    """The records that this step brings from other windows, for the desktop to show on their way."""
-    sources = [step.run.steps[source.step] for source in step.frozen.binds.values()]
-    return [
-        {"from": source.provider, "label": result.record.label}
-        for source in sources
-        if source.provider != step.provider and (result := source.progress.result) and result.record
-    ]
-
-
 async def _send(desk: "Desk", window: Window, request: Request) -> Any:
     """The tool's reply as text, or None if the request was overtaken."""
     step, calling = request.step, request.action == "call"
@@ -95,6 +85,8 @@ async def _send(desk: "Desk", window: Window, request: Request) -> Any:
             arguments = desk.engine.sending(request, time.time())
         if arguments is None:
             return None
+        if calling and step.status == "running":
+            desk.marks.note_trips(step)
         tool = step.contract.name if calling else SETTLE
         answer = await desk.ask(
             "call",
@@ -102,7 +94,6 @@ async def _send(desk: "Desk", window: Window, request: Request) -> Any:
             name=tool,
             input={TICKET: ticket_for(desk, window, step, tool, arguments)},
             revision=window.revision if calling else None,
-            trips=_trips(step) if calling and step.status == "running" else [],
         )
         if "listing" not in answer:
             return answer["reply"]

@@ -114,5 +114,5 @@ class Journal:
                 log.info("run ended", run=row["run"], status=row["status"])
                 RUNS.labels(row["status"]).inc()
         if new or steps:
-            desk.tell("journalled")
+            desk.marks.redraw()
         return None

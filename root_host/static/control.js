@@ -5,7 +5,7 @@ import { attempt, confirm } from "./dialogs.js";
 import { forget, frame, frameEvents, isPlain } from "./frames.js";
 import { taken } from "./relay.js";
 import { handlers, insist, on } from "./socket.js";
-import { arrange, close, events, ids, labelOf, mark, maximize, minimize, show, stateOf, unload } from "./windows.js";
+import { arrange, close, events, fly, ids, labelOf, mark, maximize, minimize, show, stateOf, unload } from "./windows.js";
 
 /** @type {Record<string, string | null>} The wait that each window last showed. */
 const asked = {};
@@ -63,6 +63,10 @@ on("marks", ({ windows }) => {
     if (key && key !== asked[id]) show(id, { focus: false });
     asked[id] = key;
   }
+});
+
+on("trips", ({ trips }) => {
+  for (const { from, to, label } of trips) fly(from, to, label);
 });
 
 on("arrange", ({ providers }) => arrange(providers));

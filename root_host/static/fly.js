@@ -3,8 +3,6 @@ import { paneOf, phone, rectOf, size, stage } from "./stage.js";
 
 /** @import { Pane } from "./stage.js" */
 
-// The step that the chip belongs to gets the processor first.
-const LEAD_MS = 100;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
@@ -22,10 +20,7 @@ function spot(pane) {
  * @param {string} toId
  * @param {string} label
  */
-export const fly = (fromId, toId, label) => void setTimeout(launch, LEAD_MS, fromId, toId, label);
-
-/** @type {(fromId: string, toId: string, label: string) => void} */
-function launch(fromId, toId, label) {
+export function fly(fromId, toId, label) {
   const still = calm.matches || document.documentElement.dataset.motion === "reduced";
   if (still || document.hidden || phone.matches || fromId === toId) return;
   const [from, to] = [paneOf(fromId), paneOf(toId)];

@@ -36,20 +36,14 @@ async function showMode() {
   chip.hidden = false;
 }
 
-const follow = () => inspector.querySelector("[data-live]") && redraw();
-
 on("welcome", (welcome) => {
   if (!known && inspector.hidden && welcome.preferences.inspector && !crowds.matches) openPanel("activity", {}, { focus: false });
   known = welcome;
   showMode();
 });
 on("preferences", (preferences) => known && (known.preferences = preferences));
-on("journalled", follow);
-on("marks", ({ running }) => {
-  part("#stop-everything").hidden = !running;
-  follow();
-});
-frameEvents.addEventListener("state", follow);
+on("moved", () => inspector.querySelector("[data-live]") && redraw());
+on("marks", ({ running }) => (part("#stop-everything").hidden = !running));
 frameEvents.addEventListener("transport", showMode);
 panelEvents.addEventListener("moved", () => (button.ariaExpanded = String(!inspector.hidden)));
 inspector.addEventListener("keydown", (event) => event.key === "Escape" && covers.matches && toggle());

@@ -19,7 +19,7 @@ import { ask, on } from "./socket.js";
 import { Idiomorph } from "./vendor/idiomorph/idiomorph.esm.js";
 
 const CANCELLED = Symbol();
-const REDRAW_MS = 200;
+const REDRAW_MS = 50;
 const inspector = part("#inspector");
 const body = part("#panel");
 

@@ -2,7 +2,7 @@
 
 import { frame, frameEvents, isPlain, ready } from "./frames.js";
 import { handlers } from "./socket.js";
-import { fly, frameOf, originOf } from "./windows.js";
+import { frameOf, originOf } from "./windows.js";
 
 /** @import { Peer } from "./peer.js" */
 
@@ -65,13 +65,12 @@ async function list({ provider, revision }) {
 
 /**
  * With a revision, the call is made only if the tools are still those of that revision.
- * @param {{provider: string, name: string, input: object, revision: string | null, trips?: {from: string, label: string}[]}} request
+ * @param {{provider: string, name: string, input: object, revision: string | null}} request
  */
-async function call({ provider, name, input, revision, trips = [] }) {
+async function call({ provider, name, input, revision }) {
   const { listing, native, peer } = await discover(provider);
   if (revision && revision !== listing.revision) return { listing };
   if (revision && taken.has(provider)) return { reply: JSON.stringify({ busy: true }), unsent: true };
-  for (const trip of trips) fly(trip.from, provider, trip.label);
   const tool = native?.find((each) => each.name === name);
   if (!tool) return { reply: JSON.stringify(await peer?.ask("call", { name, input }) ?? null).slice(0, MAX_REPLY) };
   const controller = new AbortController();

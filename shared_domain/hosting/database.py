@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import URL, ColumnElement, Text, cast, event, func, make_url
+from sqlalchemy import URL, ColumnElement, QueuePool, Text, cast, event, func, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session, SQLModel, create_engine, select
@@ -105,8 +105,15 @@ class Database:
     def __init__(self, url: str) -> None:
         self.address = address(url)
         self.is_sqlite = self.address.drivername == "sqlite"
-        # The ping replaces connections that a restart of the server has cut.
-        self.engine = create_engine(self.address, hide_parameters=True, pool_pre_ping=not self.is_sqlite)
+        self.engine = create_engine(
+            self.address,
+            hide_parameters=True,
+            # The ping replaces connections that a restart of the server has cut.
+            pool_pre_ping=not self.is_sqlite,
+            poolclass=QueuePool,
+            # The connection last used has the warmest cache.
+            pool_use_lifo=True,
+        )
         event.listen(self.engine, "connect", _set_up_sqlite if self.is_sqlite else _set_up_postgres)
         if self.is_sqlite:
             event.listen(self.engine, "checkout", _check_foreign_keys)

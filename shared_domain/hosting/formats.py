@@ -18,12 +18,17 @@ def _locale(tag: str) -> Locale:
         return Locale("en")
 
 
+# A list repeats the same amounts and days, and Babel takes longer over one than Jinja does over the row.
+_money = lru_cache(maxsize=1024)(numbers.format_currency)
+_date = lru_cache(maxsize=1024)(dates.format_date)
+
+
 class Formats:
     def __init__(self, locale: str, time_zone: str) -> None:
         self.locale, self.zone = _locale(locale), ZoneInfo(time_zone)
 
     def money(self, minor: int, currency: str) -> str:
-        return numbers.format_currency(to_major(minor, currency), currency, locale=self.locale)
+        return _money(to_major(minor, currency), currency, locale=self.locale)
 
     def number(self, value: int | Decimal) -> str:
         return numbers.format_decimal(value, locale=self.locale, decimal_quantization=False)
@@ -37,9 +42,8 @@ class Formats:
         return numbers.parse_decimal(text.strip(), locale=self.locale, strict=True)
 
     def date(self, day: date) -> str:
-        return dates.format_date(
-            day.astimezone(self.zone) if isinstance(day, datetime) else day, locale=self.locale
-        )
+        local = day.astimezone(self.zone).date() if isinstance(day, datetime) else day
+        return _date(local, locale=self.locale)
 
     def moment(self, moment: datetime) -> str:
         return f"{self.date(moment)}, {dates.format_time(moment, 'short', self.zone, self.locale)}"

@@ -2,15 +2,21 @@
 
 import json
 import re
+from importlib import import_module
 from pathlib import Path
 
 from playwright.sync_api import expect
 
+from root_host.app import FEATURES
 from root_host.gateway import TOOLS
 from shared_domain.codes import Code
 from tests.harness.desktop import bind, reference_pass, statuses, step
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "gateway.md").read_text()
+
+# Some of them add tools.
+for feature in FEATURES:
+    import_module(f"root_host.{feature}.feature")
 
 
 def test_each_tool_is_registered_once_however_often_it_is_offered(desktop):
@@ -56,6 +62,33 @@ def test_a_record_from_an_earlier_run_or_the_open_one_is_read_again(desktop):
         report = desktop.run([step("theirs", "cases.search_cases", customer=bind(source))])
         assert statuses(report) == {f"open:{source}": "passed", "theirs": "passed"}
         assert report["steps"][0]["label"] == "Ada Lovelace"
+
+
+def test_a_view_that_is_not_drawn_yet_is_the_selection_and_yields_to_the_person(desktop):
+    customers = desktop.show("Customers")
+    frame = desktop.frame("Customers")
+    # The moment for which a step's view is held lasts until the test ends it.
+    frame.evaluate("""() => {
+      const timers = [];
+      window.setTimeout = (work) => timers.push(work);
+      window.clearTimeout = (id) => (timers[id - 1] = null);
+      window.elapse = () => timers.splice(0).forEach((work) => work?.());
+    }""")
+    opened = [step("it", "customers.open_customer", customer=bind("who"))]
+    desktop.run([*reference_pass(customer="okafor")[:2], *opened])
+    expect(customers.get_by_role("searchbox")).to_have_value("")
+    [window] = [each for each in desktop.result("list_providers")["providers"] if each["id"] == "customers"]
+    assert "Ada Okafor" in str(window["selection"])
+
+    customers.get_by_role("searchbox").fill("lin chen")
+    expect(customers.get_by_role("status")).to_have_text("1 customer")
+    frame.evaluate("elapse()")
+    expect(customers.get_by_role("searchbox")).to_have_value("lin chen")
+    assert not any(each.get("selection") for each in desktop.result("list_providers")["providers"])
+
+    desktop.run(reference_pass(customer="lovelace")[:2])
+    frame.evaluate("elapse()")
+    expect(customers.locator(".picked")).to_contain_text("Ada Lovelace")
 
 
 def test_a_run_is_its_operators_alone(desktop, open_desktop, stack):

@@ -56,5 +56,7 @@ export function listen(offered) {
   open();
 }
 
+// A change may have been announced while this view was on its way.
+view.addEventListener("shown", () => queueMicrotask(redraw));
 document.addEventListener("visibilitychange", redraw);
 Object.assign(handlers, { awaiting });

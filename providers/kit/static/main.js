@@ -7,7 +7,7 @@ import { finder } from "./finder.js";
 import { decide, store } from "./forms.js";
 import { listen } from "./live.js";
 import { connect, handlers, request, root } from "./runtime.js";
-import { attempt, current, hasDraft, load, show, view } from "./view.js";
+import { attempt, current, hasDraft, load, showStep, view } from "./view.js";
 
 /**
  * Leaves the page only once its typing is stored.
@@ -72,5 +72,5 @@ connect({
     await store();
     return { key: current.key ?? "" };
   },
-  show,
+  show: showStep,
 }).then((offered) => offered && listen(offered));

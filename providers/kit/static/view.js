@@ -13,6 +13,9 @@ import { Idiomorph } from "./vendor/idiomorph/idiomorph.esm.js";
  * @property {string | null} key The operation on screen.
  * @property {{entity: string, id: string, seal: string} | null} selection
  */
+/** @typedef {{view?: View, banner?: string, beat: number}} Reply */
+
+const HOLD_MS = 120;
 
 export const view = part("#view");
 const pending = part("#pending");
@@ -21,11 +24,21 @@ const problem = part("#problem");
 /** @type {View & {beat: number}} */
 export let current = { place: "/", html: "", banner: "", key: null, selection: null, beat: 0 };
 let turn = 0;
+/** @type {{timer: number, view: View} | undefined} What a step brought that is not on screen yet. */
+let held;
 
 export const hasDraft = () => Boolean(view.querySelector("[data-draft]"));
 
 export function report() {
-  root.tell("state", { place: current.place, draft: hasDraft(), selection: current.selection?.seal ?? null });
+  const { place, selection } = held?.view ?? current;
+  root.tell("state", { place, draft: hasDraft(), selection: selection?.seal ?? null });
+}
+
+function dropHeld() {
+  if (!held) return;
+  clearTimeout(held.timer);
+  held = undefined;
+  report();
 }
 
 /**
@@ -42,7 +55,7 @@ const pathOf = (place) => place.replace(/(-own)?(\?.*)?$/, "");
 
 /**
  * `#view` gets "leaving" before the swap and "shown" after it.
- * @param {{view?: View, banner?: string, beat: number}} reply
+ * @param {Reply} reply
  * @param {boolean} [byHand]
  */
 export function show({ view: next, banner, beat }, byHand = false) {
@@ -50,6 +63,8 @@ export function show({ view: next, banner, beat }, byHand = false) {
   if (html !== undefined && html !== current.banner) pending.innerHTML = current.banner = html;
   if (!next) return;
   turn++;
+  clearTimeout(held?.timer);
+  held = undefined;
   const stays = pathOf(next.place) === pathOf(current.place) && (byHand || next.key !== null);
   view.dispatchEvent(new Event("leaving"));
   if (stays) morph(view, next.html);
@@ -68,11 +83,24 @@ export function show({ view: next, banner, beat }, byHand = false) {
   report();
 }
 
+/**
+ * Shows what a step brings. Drawing takes longer than a step, so a view that asks nothing of the person
+ * waits a moment, in which the run's next step or the person may replace it.
+ * @param {Reply} reply
+ */
+export function showStep(reply) {
+  if (!reply.view || reply.view.key || current.key || document.hidden) return show(reply);
+  turn++;
+  clearTimeout(held?.timer);
+  held = { timer: setTimeout(() => (hasDraft() ? dropHeld() : show(reply)), HOLD_MS), view: reply.view };
+  report();
+}
+
 /** Redraws the place on screen, keeping its notice, unless the person or a run has moved on meanwhile. */
 export async function refresh() {
   const mine = turn;
   const { view: next, beat } = await request("view", { place: current.place });
-  if (mine !== turn || "loading" in document.documentElement.dataset) return false;
+  if (mine !== turn || held || "loading" in document.documentElement.dataset) return false;
   const opened = [...view.querySelectorAll("details[open]")];
   const notice = view.querySelector("#notice")?.outerHTML ?? "";
   morph(view, next.html.replace(/<main[^>]*>/, (/** @type {string} */ tag) => tag + notice));
@@ -102,6 +130,7 @@ export async function attempt(work) {
  */
 export async function load(name, body) {
   const mine = ++turn;
+  dropHeld();
   document.documentElement.dataset.loading = "";
   try {
     const reply = await request(name, body);
