@@ -85,9 +85,14 @@ def _ticket(service: Service, context: Context, body: Body) -> Ticket:
     arguments = dict(body.arguments)
     token = arguments.pop(TICKET, None)
     if not isinstance(token, str):
-        step = {"id": "step", "tool": f"{service.app.id}.{body.tool}", "args": {}}
-        recovery = f"Call execute_workflow on Root's top-level page with {json.dumps({'steps': [step]})}."
-        raise Refused("This tool runs only as a step of a plan.", Code.TICKET_REQUIRED, recovery)
+        app = service.app
+        gateway, example = (
+            ("execute_workflow", {"steps": [{"id": "step", "tool": f"{app.id}.{body.tool}", "args": {}}]})
+            if app.manifest.trusted
+            else ("invoke_granted_tool", {"provider": app.id, "tool": body.tool, "arguments": {}})
+        )
+        recovery = f"Call {gateway} on Root's top-level page with {json.dumps(example)}."
+        raise Refused("This tool runs only through Root.", Code.TICKET_REQUIRED, recovery)
     ticket = service.sealer.unseal_for(context.person, "ticket", token, Ticket)
     if ticket.tool != body.tool or any(
         ticket.arguments.get(name) != value for name, value in arguments.items()
