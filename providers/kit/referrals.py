@@ -14,10 +14,14 @@ Status = Literal["Pending", "Approved", "Declined", "Withdrawn", "Expired", "Rev
 
 class Request(Record, table=True):
     __tablename__ = "kit_request"
-    __table_args__ = (Index(None, "workspace", "status", "id"), Record.__table_args__)
+    __table_args__ = (
+        Index(None, "workspace", "status", "id"),
+        Index(None, "workspace", "key", unique=True),
+        Record.__table_args__,
+    )
 
     # That of its operation, which holds the form's values.
-    key: str = Field(index=True, repr=False)
+    key: str = Field(repr=False)
     operator: str
     requester: str
     agent: str | None = None

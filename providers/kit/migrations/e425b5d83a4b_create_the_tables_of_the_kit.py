@@ -67,7 +67,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("kit_request", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_kit_request_key"), ["key"], unique=False)
+        batch_op.create_index(batch_op.f("ix_kit_request_workspace_key"), ["workspace", "key"], unique=True)
         batch_op.create_index(batch_op.f("ix_kit_request_workspace"), ["workspace"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_kit_request_workspace_status_id"), ["workspace", "status", "id"], unique=False
