@@ -70,6 +70,12 @@ def test_an_amount_reads_back_from_any_locale(minor, locale):
     assert (value * 100, currency_among([sign], "USD")) == (minor, "EUR")
 
 
+@pytest.mark.parametrize(("cell", "currency"), [("15000원", "KRW"), ("₩15000", "KRW"), ("15000円", "JPY")])
+def test_a_currency_as_it_is_written_at_home(cell, currency):
+    value, sign = read_number(cell, "")
+    assert (value, currency_among([sign], "USD")) == (15000, currency)
+
+
 def test_a_decimal_mark_is_proven_only_by_a_cell_that_has_one_reading():
     assert [marks_of(each) for each in ("12", "1 234", "2.50", "2,50", "1,234", 1.234)] == [
         [], [], ["."], [","], [".", ","], []

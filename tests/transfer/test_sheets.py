@@ -121,7 +121,7 @@ def test_another_row_may_settle_the_dates_unless_a_third_contradicts_it(known):
 
 def test_an_ambiguous_amount_is_asked_about_unless_another_settles_it(shop):
     asked = shop.preview("products", "Name;SKU;Price (EUR)\nDesk;D;1.299\n")
-    assert "Is 1.299 (row 2) a fraction or thousands?" in asked.text
+    assert "Is 1.299 (row 2) a fraction or thousands? A fraction: 1.299 Thousands: 1299" in asked.text
     assert asked.choose(mark=".").notes == {2: "Price 1.299 has more decimal places than EUR has."}
     asked.discard()
     shop.load("products", "Name;SKU;Price (EUR)\nDesk;D;1.299\nPen;P;2,50\nTotal;;1.301,50\n")

@@ -38,11 +38,15 @@ def _readings(digits: str) -> dict[str, Decimal]:
     return readings
 
 
+def readings_of(text: str) -> dict[str, Decimal]:
+    return _readings(_split(text)[0])
+
+
 @lru_cache(maxsize=1024)
 def marks_of(cell: Cell) -> list[str]:
     """The one decimal mark that this cell proves, both if it needs to be told, or none."""
     try:
-        readings = _readings(_split(cell)[0]) if isinstance(cell, str) else {}
+        readings = readings_of(cell) if isinstance(cell, str) else {}
     except Unreadable:
         return []
     return list(readings) if len(set(readings.values())) == len(readings) else []
@@ -98,7 +102,8 @@ def _signs() -> dict[str, set[str]]:
             if "Dollar" in (name := english.currencies.get(code, "")) or "Peso" in name:
                 signs["$"].add(code)
     at_home = {"US$": "USD", "C$": "CAD", "¥": "CNY", "KR": "DKK ISK NOK SEK", "ZŁ": "PLN", "KČ": "CZK"}
-    for sign, codes in (at_home | {"FR": "CHF", "円": "JPY", "元": "CNY", "₺": "TRY", "₴": "UAH"}).items():
+    at_home |= {"FR": "CHF", "円": "JPY", "元": "CNY", "원": "KRW", "₺": "TRY", "₴": "UAH"}
+    for sign, codes in at_home.items():
         signs[sign].update(codes.split())
     return dict(signs)
 

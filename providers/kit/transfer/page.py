@@ -10,6 +10,7 @@ from providers.kit.context import Context
 from providers.kit.provider import Page, Provider
 from providers.kit.screens import place_with
 from providers.kit.transfer import limits, saving
+from providers.kit.transfer.amounts import readings_of
 from providers.kit.transfer.dates import days_of
 from providers.kit.transfer.jobs import Job
 from providers.kit.transfer.sheets import Sheet
@@ -18,7 +19,6 @@ from providers.kit.transfer.verdicts import RESULTS
 from shared_domain.codes import Code, Refused
 
 _ORDERS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
-_MARKS = {".": "Decimal point", ",": "Decimal comma"}
 _DOING = {
     "reading": "Reading the file",
     "sorting": "Reading the columns",
@@ -71,9 +71,10 @@ def _questions(job: Job) -> list[dict[str, Any]]:
             {"name": "order", "ask": "day or month first", "doubt": state.order, "options": options}
         )
     if state.mark.example:
-        digits = str(state.mark.example[1])
+        values = sorted(readings_of(str(state.mark.example[1])).items(), key=lambda each: each[1])
         options = {
-            mark: (title, "a fraction" if mark in digits else "thousands") for mark, title in _MARKS.items()
+            mark: (title, formats.typed(value.normalize()))
+            for (mark, value), title in zip(values, ("A fraction", "Thousands"), strict=True)
         }
         questions.append(
             {"name": "mark", "ask": "a fraction or thousands", "doubt": state.mark, "options": options}
