@@ -1,4 +1,5 @@
 import sqlite3
+from datetime import UTC, datetime
 
 import pytest
 
@@ -6,8 +7,15 @@ from providers.cases.app import app as cases_app
 from providers.catalog.app import app as catalog_app
 from providers.customers.app import app as customers_app
 from providers.kit.testing import Served
+from shared_domain.hosting.database import Database
 
 APPS = {"customers": customers_app, "catalog": catalog_app, "cases": cases_app}
+_AHEAD = datetime.now(UTC).replace(hour=12, minute=0) - datetime.now(UTC)
+
+
+def now(*_):
+    """The apps' clock, which starts at noon so that no day or hour ends during the tests."""
+    return datetime.now(UTC) + _AHEAD
 
 
 @pytest.fixture(scope="session")
@@ -15,11 +23,11 @@ def _started(tmp_path_factory):
     started, folder = {}, tmp_path_factory.mktemp("shop")
     for name, app in APPS.items():
         path = folder / f"{name}.db"
-        served, live, pristine = (
-            Served(app, f"sqlite:///{path}", True),
-            sqlite3.connect(path),
-            sqlite3.connect(""),
-        )
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Database, "now", now)
+            served = Served(app, f"sqlite:///{path}", True)
+        served.service.database.now = now
+        live, pristine = sqlite3.connect(path), sqlite3.connect("")
         live.backup(pristine)
         started[name] = served, live, pristine
     yield started

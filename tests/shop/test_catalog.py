@@ -5,10 +5,11 @@ import pytest
 
 from providers.catalog.models import Line, Order
 from providers.kit import Refused, insert_many
+from tests.shop.conftest import now
 
 
 def day(offset, zone=UTC):
-    return datetime.now(zone).date() + timedelta(days=offset)
+    return now().astimezone(zone).date() + timedelta(days=offset)
 
 
 @pytest.fixture
@@ -151,7 +152,7 @@ def test_hours_late_count_from_the_end_of_the_promised_day_in_the_workspace(shop
     assert window.run("track_order", order=order).data["hours_late"] == 0
     order = ship(window, order, promised_date=day(-3, zone))
     due = datetime.combine(day(-2, zone), time(), zone)
-    hours = (datetime.now(UTC) - due) / timedelta(hours=1)
+    hours = (now() - due) / timedelta(hours=1)
     assert 0 <= hours - window.run("track_order", order=order).data["hours_late"] < 1
 
 
