@@ -1,28 +1,20 @@
 """Adds this feature to Root."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+from root_host.chores import repeating
 from root_host.grants import carrier, gateway, granting, sites, store  # noqa: F401  Some declare handlers.
 from root_host.grants.installation import advice_on_lost_key, relock
 from root_host.grants.vault import Vault
 from root_host.hub import Hub
 from root_host.panels import redraw
-from shared_domain.hosting.logs import log, log_failure
+from shared_domain.hosting.logs import log
 
 POLL_SECONDS = 1
 PRUNE_SECONDS = 3600
-
-
-async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
-    while True:
-        try:
-            await chore()
-        except Exception as error:
-            log_failure(error)
-        await asyncio.sleep(seconds)
 
 
 @asynccontextmanager
@@ -37,13 +29,8 @@ async def _chores(hub: Hub) -> AsyncIterator[None]:
             known = found
 
     prune = partial(asyncio.to_thread, store.prune_calls, hub.database)
-    tasks = [
-        asyncio.create_task(_every(POLL_SECONDS, follow_commands)),
-        asyncio.create_task(_every(PRUNE_SECONDS, prune)),
-    ]
-    yield
-    for task in tasks:
-        task.cancel()
+    async with repeating(follow_commands, POLL_SECONDS), repeating(prune, PRUNE_SECONDS):
+        yield
 
 
 def install(hub: Hub) -> None:
