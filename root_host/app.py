@@ -24,7 +24,7 @@ from shared_domain.hosting.web import application
 from shared_domain.seals import Sealer
 
 # Each is a package with `feature.install(hub)`, and perhaps `migrations` and `templates/<name>/desktop.html`.
-FEATURES = ("inspector", "agents", "grants", "teams")
+FEATURES = ("inspector", "agents", "grants", "teams", "erasure")
 PACKAGES = [f"root_host.{name}" for name in ("accounts", "store", "relay", *FEATURES)]
 
 

@@ -13,6 +13,7 @@ from sqlmodel import col, select
 
 from root_host.accounts import sign_ins
 from root_host.accounts.operators import Operator
+from root_host.chores import repeating
 from root_host.cluster import REJOINED
 from root_host.desk.control import WITHDRAW_SECONDS
 from root_host.desk.desk import Desk
@@ -23,7 +24,6 @@ from root_host.relay.routing import Router
 from root_host.store import runs
 from root_host.store.tables import Desktop
 from shared_domain.codes import Code, Refused, fault
-from shared_domain.hosting.logs import log_failure
 from shared_domain.hosting.monitor import before_shutdown
 from shared_domain.schemas import Json
 
@@ -143,23 +143,16 @@ class Desks:
         await self._providers_changed("")
 
     async def _watch_epochs(self) -> None:
-        while True:
-            await asyncio.sleep(EPOCH_SECONDS)
-            with suppress(SQLAlchemyError):  # The journal and the sweep report a database that is down.
-                await self._check_epochs()
+        with suppress(SQLAlchemyError):  # The journal and the sweep report a database that is down.
+            await self._check_epochs()
 
     async def _sweep(self) -> None:
-        while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            for id_, desk in list(self.held.items()):
-                busy = desk.link or desk.calls or desk.engine.runs or desk.journal.behind
-                # A desk also remembers how much of its allowance of calls is spent.
-                if desk.retired or not (busy or id_ in self._locks or desk.rested_at > time.monotonic()):
-                    self.held.pop(id_).retire()
-            try:
-                await self._check_sign_ins(list(self.held.values()))
-            except Exception as error:
-                log_failure(error)
+        for id_, desk in list(self.held.items()):
+            busy = desk.link or desk.calls or desk.engine.runs or desk.journal.behind
+            # A desk also remembers how much of its allowance of calls is spent.
+            if desk.retired or not (busy or id_ in self._locks or desk.rested_at > time.monotonic()):
+                self.held.pop(id_).retire()
+        await self._check_sign_ins(list(self.held.values()))
 
     async def _drain(self) -> None:
         """Write everything down and let go, so that waiting calls report now and tabs go to another node."""
@@ -177,10 +170,8 @@ class Desks:
     @asynccontextmanager
     async def _tended(self) -> AsyncIterator[None]:
         async with self.hub.cluster.joined(self.hub.database):
-            chores = [asyncio.create_task(self._sweep()), asyncio.create_task(self._watch_epochs())]
-            before_shutdown.append(self._drain)
-            yield
-            before_shutdown.remove(self._drain)
-            for chore in chores:
-                chore.cancel()
+            async with repeating(self._sweep, SWEEP_SECONDS), repeating(self._watch_epochs, EPOCH_SECONDS):
+                before_shutdown.append(self._drain)
+                yield
+                before_shutdown.remove(self._drain)
             await self._drain()

@@ -32,6 +32,8 @@ class Receipt(BaseModel):
 
 
 class Row(BaseModel):
+    # Only so that Root can forget the row when its record is erased.
+    id: str | None = None
     label: str
     summary: str
 

@@ -113,3 +113,5 @@ class FrozenPlan(BaseModel):
     contracts: dict[str, Contract]
     # One call of a tool that a person granted. It is no pass, and the journal holds none of its data.
     granted: bool = False
+    # Some or all of what it read and typed went with a record that was erased.
+    erased: bool = False

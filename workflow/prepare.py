@@ -174,6 +174,8 @@ class _Freezer:
             run = self.world.runs.get(bind.scope)
             if run and run.plan.granted:
                 raise _bad_bind(f"{bind} came from a granted tool, and such a result binds to nothing.")
+            if run and run.plan.erased:
+                raise _bad_bind(f"{bind} is of a run that lost its results when a record was erased.")
             earlier = run.steps.get(bind.name) if run else None
             if not run or not earlier or earlier.status != "passed":
                 raise _bad_bind(f"{bind} is not a passed step of one of this operator's runs.")

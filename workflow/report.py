@@ -38,7 +38,9 @@ def _record(record: Snapshot) -> Json:
 
 
 def _shown(result: Result) -> Json:
-    shown = result.model_dump(include={"total", "more", "rows"}, exclude_none=True)
+    shown = result.model_dump(include={"total", "more"}, exclude_none=True)
+    if result.rows is not None:
+        shown["rows"] = [{"label": row.label, "summary": row.summary} for row in result.rows]
     if result.record:
         shown |= _record(result.record)
     if result.records is not None:
@@ -103,6 +105,8 @@ def report(run: Run, detail: RunStep | None = None) -> Json:
     if run.ending and result["status"] != "passed":
         # Whatever else went wrong, the advice must not be to repeat a write that may be saved.
         result["error"] = _dump(UNKNOWN.model_copy(update={"step": unknown[0]}) if unknown else run.ending)
+    if run.plan.erased:
+        result["erased"] = True
     result["untrusted"] = True
     return _fit(result)
 

@@ -52,7 +52,9 @@ def _search(context: Context, ticket: Ticket, entity: Entity[Any], form: Input) 
     # The agent's pages are shorter than the window's, which stays on its first.
     theirs = found if page == 1 else entity.find(context, criteria | {"page": str(page)}, AGENT_ROWS)
     rows = [
-        Row(label=row.label, summary=row.summary) for row in theirs.rows[:AGENT_ROWS] if theirs.page == page
+        Row(id=str(row.id), label=row.label, summary=row.summary)
+        for row in theirs.rows[:AGENT_ROWS]
+        if theirs.page == page
     ]
     result = Result(search=found.criteria, total=found.total, more=found.more or None, rows=rows)
     return _done(ticket, result), screens.listing(context, entity, found)

@@ -62,6 +62,22 @@ class Entity(Generic[R]):
     label: str = ""
     empty: str = "Those that you add will be listed here."
 
+    def __post_init__(self) -> None:
+        """A misspelt name would else find nothing, or fail only at a Save."""
+        needed = [path.partition(".")[0] for path in self.search]
+        needed += (
+            [] if self.card else [n for n, each in self.shares.model_fields.items() if each.is_required()]
+        )
+        needed += [
+            f"{slot.name}_id" if slot.is_record else slot.name
+            for slot in self.filter_slots
+            if not self.filters[slot.name].where
+        ]
+        if lacking := [name for name in needed if not hasattr(self.model, name)]:
+            raise ValueError(
+                f"{self.model.__name__} has no {lacking[0]}, which its search, filters or card name."
+            )
+
     @property
     def type(self) -> str:
         return self.shares.entity

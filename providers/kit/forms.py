@@ -151,6 +151,9 @@ class Form:
         parsed = self.tool.parse(self.context, values)
         change = self.tool.change(self.context, parsed)
         preview = preview_of(self.context, change, self.tool.slots)
+        # Another app's record is read again at Save. What counts of its fields shows in the preview.
+        slots = [slot for slot in self.tool.slots.values() if slot.foreign]
+        values |= {slot.name: [each["id"] for each in self.records(slot)] for slot in slots}
         return Proposal(parsed, change, preview, own_digest(values))
 
     def changed_since(self) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, BigInteger, Dialect, Table, TypeDecorator
+from sqlalchemy import JSON, BigInteger, Dialect, Table, TypeDecorator, event
 from sqlmodel import Field, SQLModel
 
 import shared_domain.hosting.database  # noqa: F401  Its naming convention must precede every table.
@@ -17,8 +17,7 @@ _models: dict[str, type["Row"]] = {}
 class Row(SQLModel):
     """A row of one workspace. The kit fills in these columns."""
 
-    # Other apps hold on to ids, so that of a deleted row must never be given out again.
-    __table_args__: Any = {"sqlite_autoincrement": True}
+    __table_args__: Any = {}
 
     id: int = Field(default=None, primary_key=True)
     workspace: str = Field(default="", index=True)
@@ -33,6 +32,12 @@ class Row(SQLModel):
     def label(self) -> str:
         """What people call this row."""
         return type(self).__name__
+
+
+@event.listens_for(Row, "instrument_class", propagate=True)
+def _never_reuse_ids(mapper: Any, _model: type[Row]) -> None:
+    """Other apps hold on to ids. Set here, since a table's own `__table_args__` would replace the base's."""
+    mapper.local_table.dialect_kwargs["sqlite_autoincrement"] = True
 
 
 class Record(Row):

@@ -119,6 +119,13 @@ class Desk:
         run = await asyncio.to_thread(runs.read, self.hub.database, self.operator.id, run_id)
         return run and self._runs.setdefault(run_id, run)
 
+    def drop_copies(self, run_ids: list[str]) -> None:
+        """These runs were rewritten in the journal, so read them from there."""
+        if stale := [id_ for id_ in run_ids if (run := self._runs.get(id_)) and not run.live]:
+            for id_ in stale:
+                self._runs.pop(id_, None)
+            self.marks.redraw()
+
     def add(self, run: Run, request: str = "") -> None:
         self._runs[run.id] = run
         self.journal.add(run, request)

@@ -136,6 +136,7 @@ function report(id) {
 
 Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({
   "launch": (id) => insist("launch", { provider: id }),
+  "erased": (id, { seal }) => insist("erased", { provider: id, seal }),
   "may-save": (_id, { key }) => insist("may-save", { key }),
   "nudge": (id, said) => tell("nudge", { provider: id, outcome: said?.outcome }),
   "keys": (id, { keys }) => document.activeElement === frameOf(id) && press(keys),

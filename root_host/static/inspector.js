@@ -5,13 +5,14 @@ import "./sources.js";
 import "./waits.js";
 import { register } from "./commands.js";
 import { attempt } from "./dialogs.js";
-import { hit, part } from "./elements.js";
+import { part } from "./elements.js";
 import { frameEvents } from "./frames.js";
 import { registered } from "./gateway.js";
 import { CHORD } from "./keys.js";
 import { call, closePanel, covers, crowds, openPanel, panelEvents, redraw, shown } from "./panels.js";
 import { transportOf } from "./relay.js";
 import { ask, on, tell } from "./socket.js";
+import { events } from "./windows.js";
 
 const MODES = { "native": "Native WebMCP", "top-level": "Top-level WebMCP", "channel": "Message channel", "off": "Browser tools off" };
 const inspector = part("#inspector");
@@ -47,7 +48,7 @@ on("marks", ({ running }) => (part("#stop-everything").hidden = !running));
 frameEvents.addEventListener("transport", showMode);
 panelEvents.addEventListener("moved", () => (button.ariaExpanded = String(!inspector.hidden)));
 inspector.addEventListener("keydown", (event) => event.key === "Escape" && covers.matches && toggle());
-document.addEventListener("click", (event) => covers.matches && hit(event, "[data-command^='open:']") && closePanel());
+events.addEventListener("wanted", () => covers.matches && closePanel());
 
 register({ id: "inspector", title: "Show or hide the inspector", menu: "Window", group: "inspector", keys: `${CHORD}+S`, run: toggle });
 for (const [pace, title] of [["watch", "Slow runs to Watch pace"], ["instant", "Run at full speed"]]) {

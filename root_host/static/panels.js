@@ -189,5 +189,5 @@ document.addEventListener("visibilitychange", redraw);
 
 for (const entry of parts(":scope > data", inspector)) {
   const name = entry.getAttribute("value") ?? "";
-  register({ id: `panel:${name}`, title: entry.textContent ?? "", menu: "Root", group: entry.dataset.group, run: () => openPanel(name) });
+  register({ id: `panel:${name}`, title: entry.textContent ?? "", detail: entry.title, menu: "Root", group: entry.dataset.group, run: () => openPanel(name) });
 }

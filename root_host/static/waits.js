@@ -7,7 +7,7 @@ import { attempt, say } from "./dialogs.js";
 import { hit, parts } from "./elements.js";
 import { frame, frameEvents, frameHandlers } from "./frames.js";
 import { CHORD } from "./keys.js";
-import { closePanel, covers, openPanel } from "./panels.js";
+import { openPanel } from "./panels.js";
 import { ask, on, tell } from "./socket.js";
 import { ids, labelOf, load, show } from "./windows.js";
 
@@ -27,7 +27,6 @@ function go(wait) {
   if (wait?.panel) return void openPanel(wait.panel);
   if (!wait?.provider) return;
   const { provider, place } = wait;
-  if (covers.matches) closePanel();
   if (place) attempt(() => visit(provider, place));
   else show(provider);
 }

@@ -1,7 +1,7 @@
 // The window manager. A frame is created once and never moved in the DOM, which would reload it.
 //
-// `events` carries "change", "frame", "close-request", "take-control" and "hand-back", each with
-// `detail.id`. The last three are requests: the listener decides, then calls `close` or `mark`.
+// `events` carries "change", "frame", "wanted", "close-request", "take-control" and "hand-back", each
+// with `detail.id`. The last three are requests: the listener decides, then calls `close` or `mark`.
 
 import { dockLayout, drawDock, restoreDock } from "./dock.js";
 import "./drag.js";
@@ -56,6 +56,7 @@ export function load(id) {
 export function show(id, { focus = true } = {}) {
   const pane = paneOf(id);
   if (!focus) return present([pane]);
+  emit("wanted", id);
   if (front() !== pane) {
     pane.state = "open";
     lift(pane);

@@ -49,4 +49,5 @@ class Formats:
         return f"{self.date(moment)}, {dates.format_time(moment, 'short', self.zone, self.locale)}"
 
     def ago(self, moment: datetime) -> str:
-        return dates.format_timedelta(moment - datetime.now(UTC), add_direction=True, locale=self.locale)
+        """In English, like the sentence around it."""
+        return dates.format_timedelta(moment - datetime.now(UTC), add_direction=True, locale=_locale("en"))

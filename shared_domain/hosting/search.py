@@ -18,6 +18,8 @@ from sqlmodel.sql.expression import SelectOfScalar
 # A table with the columns `id`, an integer, and `search_text`.
 Searchable = Any
 
+PURGE_PAGES = 4000
+
 
 @cache
 def _fold_letter(letter: str) -> str:
@@ -72,10 +74,19 @@ def ensure_index(connection: Connection, model: Searchable) -> None:
         connection.exec_driver_sql(statement)
 
 
-def purge_index(connection: Connection, model: Searchable) -> None:
-    """SQLite's index only marks text as deleted, until its segments are merged."""
+def purge_index(connection: Connection, model: Searchable, resume: bool = False) -> bool:
+    """SQLite's index only marks text as deleted, until all its segments are merged.
+
+    Begins that merge or resumes it, for a few pages, and says whether more may be left.
+    """
     index = f"{model.__tablename__}_search"
-    connection.exec_driver_sql(f"INSERT INTO {index}({index}) VALUES ('optimize')")
+    command = f"INSERT INTO {index}({index}, rank) VALUES (?, ?)"
+    # Otherwise two or three segments that others add meanwhile would stop the merge short.
+    connection.exec_driver_sql(command, ("usermerge", 2))
+    before: int = connection.exec_driver_sql("SELECT total_changes()").scalar_one()
+    connection.exec_driver_sql(command, ("merge", PURGE_PAGES if resume else -PURGE_PAGES))
+    after: int = connection.exec_driver_sql("SELECT total_changes()").scalar_one()
+    return after - before >= PURGE_PAGES
 
 
 @cache

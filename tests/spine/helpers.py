@@ -5,7 +5,7 @@ from tests.harness.desktop import step
 
 def new_customer(id_="new"):
     """A one-step write, and the name that only it would store."""
-    name = f"Test {secrets.token_hex(4)}"
+    name = f"Test {secrets.randbelow(10**9):09}"
     return [step(id_, "customers.create_customer", name=name, email=f"{name[5:]}@example.com")], name
 
 

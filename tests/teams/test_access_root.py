@@ -19,6 +19,7 @@ from root_host.gateway import TOOLS
 from root_host.panels import PANELS
 from root_host.teams.credentials import reset_link
 from shared_domain.claims import Challenge, Parcel, Selection
+from shared_domain.erasures import Erasure
 from shared_domain.roles import allows
 from tests.harness.mcp import token_for
 from tests.teams.people import NEW_PASSWORD, Denied, open_socket
@@ -88,6 +89,10 @@ def requests(scene):
         "save-workspace": ("administer", workspace),
         "approve": (OWN, CUSTOMERS | {"challenge": asked}),
         "deliver": (OWN, CUSTOMERS | {"owner": "customers", "parcel": parcel}),
+        "erased": (
+            OWN,
+            CUSTOMERS | {"seal": scene.sealed("erasure", Erasure, key="k", records=[], names=[])},
+        ),
         "state": (OWN, CUSTOMERS | {"place": "/", "selection": selection}),
         "answer-call": (OWN, {"run": scene.call, "allow": False}),
         "save-playbook": (OWN, {"id": scene.run, "title": "Copy"}, "Only a finished run"),

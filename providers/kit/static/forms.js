@@ -55,12 +55,19 @@ async function save(key) {
   const basis = view.querySelector("[data-basis]")?.getAttribute("data-basis") ?? "";
   const own = formOf()?.hasAttribute("data-own");
   const allowed = async () => (own || await root.ask("may-save", { key })) && key === current.key;
+  /** @param {string} [approval] */
+  async function send(approval) {
+    if (!await allowed()) return null;
+    const body = { key, basis, texts: texts(), approval };
+    const reply = await load("save", body);
+    if (!reply.reread) return reply;
+    const reread = await root.ask("reread", { records: reply.reread });
+    return await allowed() ? load("save", { ...body, reread }) : null;
+  }
   await store();
-  if (!await allowed()) return null;
-  const reply = await load("save", { key, basis, texts: texts() });
-  const { challenge } = reply;
-  const approval = challenge && await root.ask("approve", { challenge });
-  return approval && await allowed() ? load("save", { key, basis, texts: texts(), approval }) : reply;
+  const reply = await send();
+  const approval = reply?.challenge && await root.ask("approve", { challenge: reply.challenge });
+  return approval ? send(approval) : reply;
 }
 
 /**

@@ -94,6 +94,8 @@ export async function request(name, body = {}) {
     await signedIn();
     return post(name, body);
   });
+  // The server tells of an erasure again until Root's answer reaches it.
+  for (const seal of reply.erasures ?? []) root.ask("erased", { seal }).then((answer) => request("forgotten", { seal: answer })).catch(() => {});
   if (edition && reply.edition !== edition && name !== "tools") await offerTools();
   return reply;
 }
