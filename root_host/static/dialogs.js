@@ -34,6 +34,20 @@ export async function attempt(work) {
 }
 
 /**
+ * Opens a dialog. When it is dismissed the keyboard goes back, which Chromium does not do for a frame.
+ * @param {HTMLDialogElement} dialog
+ */
+export function showModal(dialog) {
+  const { activeElement } = document;
+  dialog.returnValue = "";
+  dialog.showModal();
+  dialog.addEventListener("close", () => {
+    const unclaimed = document.activeElement === document.body || dialog.contains(document.activeElement);
+    if (activeElement instanceof HTMLIFrameElement && unclaimed && !dialog.returnValue) activeElement.focus();
+  }, { once: true });
+}
+
+/**
  * A modal dialog. `closed` gives the value of the `data-answer` button pressed, or of `close(value)`; else "".
  * @param {string} label
  * @param {string | Node} content A string is HTML that Root's server rendered.
@@ -47,7 +61,7 @@ export function modal(label, content) {
     if (button) dialog.close(button.dataset.answer ?? "");
   });
   document.body.append(dialog);
-  dialog.showModal();
+  showModal(dialog);
   /** @type {Promise<string>} */
   const closed = new Promise((resolve) => dialog.addEventListener("close", () => {
     dialog.remove();

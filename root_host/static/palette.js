@@ -1,6 +1,7 @@
 // The command palette: commands at once, then whatever the added sources find.
 
 import { commands, isEnabled, keyLabel, register, shortcuts } from "./commands.js";
+import { showModal } from "./dialogs.js";
 import { hit, make, part, parts } from "./elements.js";
 import { keysOf } from "./keys.js";
 import { TITLED, ranked, score } from "./ranking.js";
@@ -138,13 +139,13 @@ function point(event) {
 function accept() {
   const result = results[active];
   if (!result || !dialog.open) return;
-  dialog.close();
+  dialog.close("run");
   result.run();
 }
 
 function open() {
   input.value = "";
-  dialog.showModal();
+  showModal(dialog);
   update();
 }
 
@@ -162,7 +163,7 @@ input.addEventListener("keydown", (event) => {
 dialog.addEventListener("keydown", (event) => {
   const keys = keysOf(event);
   if (event.repeat || !shortcuts().includes(keys)) return;
-  dialog.close();
+  dialog.close(keys === KEYS ? "" : "run");
   if (keys === KEYS) event.preventDefault();
 });
 list.addEventListener("mousedown", (event) => event.preventDefault());
