@@ -1,14 +1,15 @@
 """Lists and searches an operator's runs. The index trails the journal, so that no run waits for it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractAsyncContextManager
 from math import inf
 from typing import Any
 
 from sqlalchemy import func, or_
 from sqlmodel import Session, col, select
 
+from root_host.chores import repeating
 from root_host.hub import Hub
 from root_host.inspector.steps import RUN_STATES
 from root_host.inspector.tables import RunEntry
@@ -104,19 +105,15 @@ def listed(database: Database, operator: str, words: str = "", before: float = i
         return rows
 
 
-@asynccontextmanager
-async def kept_up(hub: Hub) -> AsyncIterator[None]:
+def kept_up(hub: Hub) -> AbstractAsyncContextManager[None]:
     """So that a search has few runs left to index first."""
 
     async def tend() -> None:
-        while True:
-            await asyncio.sleep(CATCH_UP_SECONDS)
-            for operator in list(hub.desks.held):
-                try:
-                    await asyncio.to_thread(catch_up, hub.database, operator)
-                except Exception as error:
-                    log_failure(error)
+        for operator in list(hub.desks.held):
+            try:
+                await asyncio.to_thread(catch_up, hub.database, operator)
+            except Exception as error:
+                # One operator's trouble must not hold up the others.
+                log_failure(error)
 
-    task = asyncio.create_task(tend())
-    yield
-    task.cancel()
+    return repeating(tend, CATCH_UP_SECONDS)
