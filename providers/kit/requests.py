@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy.exc import DBAPIError
 
-from providers.kit import approving, calls, decisions, operations, pulse, saving, screens, untold
+from providers.kit import approving, calls, decisions, operations, pulse, rereading, saving, screens, untold
 from providers.kit.context import Context
 from providers.kit.service import Service
 from shared_domain.claims import Approval, Challenge, Launch, Parcel, Ticket
@@ -40,6 +40,10 @@ class Body(BaseModel):
     records: dict[str, str] = {}
     parcel: str = ""
     parcels: dict[str, str] = {}
+    # Deliveries of the records that a Save asked to have read again.
+    reread: list[str] | None = None
+    # A parcel may leave out records that no longer exist.
+    partial: bool = False
     basis: Short = ""
     approval: Short = ""
     query: Short = ""
@@ -184,6 +188,12 @@ def save(service: Service, context: Context, body: Body) -> Json:
     )
     if approval:
         _act_as(context, approval.role)
+    if body.reread is not None:
+        fresh = [record for each in body.reread for record in service.delivered(context, each)]
+        if refusal := rereading.renew(context, body.key, fresh, body.texts):
+            return _decided(service, context, body.key, refusal)
+    elif due := rereading.due(context, body.key, approval is not None):
+        return {"reread": [{"entity": each[0]["entity"], "ids": [it["id"] for it in each]} for each in due]}
     answer = saving.save(context, body.key, saving.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
         return {"challenge": service.sealer.seal("challenge", answer, APPROVAL_SECONDS)}
@@ -205,7 +215,7 @@ def parcel(service: Service, context: Context, body: Body) -> Json:
     """Seal records that the person chose by hand, for Root to pass on."""
     entity, person = service.app.entity_typed(body.entity), context.person
     records = [entity.snapshot(context, row, "person") for row in context.by_id(entity.model, body.ids)]
-    if len(records) != len(set(body.ids)):
+    if len(records) != len(set(body.ids)) and not body.partial:
         raise Refused(f"That {entity.name} no longer exists.", Code.NOT_FOUND)
     claims = Parcel(workspace=person.workspace, operator=person.operator, records=records)
     return {"parcel": service.sealer.seal("parcel", claims)}

@@ -1,6 +1,8 @@
+from types import SimpleNamespace
+
 from sqlmodel import select
 
-from providers.kit import Code
+from providers.kit import Code, insert_many
 from providers.kit.operations import Operation
 from providers.kit.referrals import Request
 from providers.kit.testing import Served
@@ -62,3 +64,20 @@ def test_the_sqlite_files_hold_no_trace(tmp_path):
     served.close()
     assert b"Emma" in stored
     assert not [word for word in (b"Plugh", b"yzz", b"zzy") if word in stored]
+
+
+def test_others_write_between_the_steps_of_rewriting_a_large_index(tmp_path, monkeypatch):
+    served = Served(app, f"sqlite:///{tmp_path / 'library.db'}")
+    sam, kim = served.window(), served.window("Kim")
+    with served.service.context(sam.person) as context:
+        insert_many(context, Book, ({"title": f"Volume {number**3}"} for number in range(1500)))
+        context.session.commit()
+    book, added = sam.run("create_book", title="Xyzzy").record, []
+    monkeypatch.setattr("shared_domain.hosting.search.PURGE_PAGES", 12)
+    pause = SimpleNamespace(sleep=lambda _: added.append(kim.run("create_book", title="Emma")))
+    monkeypatch.setattr("providers.kit.erasing.time", pause)
+    sam.run("erase_book", book=book)
+    stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert sam.run("search_books", query="emma").total == len(added) > 3
+    served.close()
+    assert not [word for word in (b"yzz", b"zzy", b"zQz") if word in stored]

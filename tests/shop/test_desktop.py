@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 import pytest
 from playwright.sync_api import expect
 
+from shared_domain.manifest import DEMO_WORKSPACE
 from tests.harness.desktop import bind, statuses, step
 from tests.harness.stack import Stack
 from tests.shop.conftest import APPS
@@ -188,6 +189,24 @@ def test_a_click_pays_nothing_and_an_approval_covers_only_its_amount(desktop, st
         [100000],
         {"amount": {"proposed": "10.00", "saved": "1000.00"}},
     )
+
+
+def test_an_approver_cannot_refund_more_than_the_order_now_comes_to(open_desktop, stack):
+    clerk = open_desktop(stack, stack.account("operator", DEMO_WORKSPACE, "Noor Ali"))
+    run = clerk.start(refund("1001", "150.00"))
+    save(clerk, "Cases", "Request refund")
+    clerk.until(run, lambda report: "approv" in str(report.get("waiting")))
+    clerk.page.context.close()
+    stack.sql("catalog", "UPDATE customer_order SET total = 5000, version = 2 WHERE number = '1001'")
+
+    approver = open_desktop(stack)
+    cases = approver.show("Cases")
+    cases.get_by_role("link", name="Billing").click()
+    cases.get_by_role("link", name="Request refund").click()
+    approver.press("Cases", "Approve")
+    save(approver, "Cases", "Approve request")
+    expect(cases.get_by_text("At most $50.00 can still be refunded on #1001")).to_be_visible()
+    assert paid(stack) == []
 
 
 def test_customer_context_reads_three_windows(desktop):
