@@ -71,3 +71,16 @@ class Unwatched:
         reply = self._send("Runtime.evaluate", self._page, expression=expression, **options).result(PATIENCE)
         assert "result" in reply and "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
+
+    def heap_megabytes(self):
+        """The desktop's and its frames' together, after collecting garbage."""
+        used = 0
+        for target in self._send("Target.getTargets").result()["targetInfos"]:
+            if target["url"].startswith(tuple(self.stack.origins.values())):
+                attached = self._send("Target.attachToTarget", targetId=target["targetId"], flatten=True)
+                session = attached.result()["sessionId"]
+                self._send("HeapProfiler.collectGarbage", session).result()
+                usage = self._send("Runtime.getHeapUsage", session).result()
+                used += usage["usedSize"] + usage["embedderHeapUsedSize"]
+                self._send("Target.detachFromTarget", sessionId=session).result()
+        return used / 2**20

@@ -180,5 +180,16 @@ class Run:
         arguments = {name: value for name, value in (step.frozen.args | bound).items() if value is not None}
         for name in parameters(step.contract).required:
             if name not in arguments and not step.frozen.rereads:
-                raise Refused(f"{name} is bound to an output that is empty.", Code.NO_MATCH)
+                raise self._lacking(name, step.frozen.binds.get(name))
         return arguments
+
+    def _lacking(self, name: str, source: Source | None) -> Refused:
+        # A step that was inserted to read a record again stands for the bind behind it.
+        while source and (earlier := self.steps[source.step].frozen).rereads and not source.output:
+            source = next(iter(earlier.binds.values()), None)
+        result = source and self.steps[source.step].progress.result
+        if source and result and result.record:
+            message = f"“{result.record.label}” has no {source.output}."
+        else:
+            message = f"{name} is bound to an output that is empty."
+        return Refused(message, Code.NO_MATCH, "Find that record another way, or ask the operator.")

@@ -11,6 +11,7 @@ const controls = () => /** @type {Control[]} */ (parts("form.write [name]", view
 const texts = () => Object.fromEntries(controls().map((each) =>
   [each.name, each instanceof HTMLInputElement && each.type === "checkbox" ? String(each.checked) : each.value]));
 
+const UNSENT = "unsent";
 let unsent = false;
 /** @type {Promise<void> | undefined} */
 let storing;
@@ -135,5 +136,16 @@ view.addEventListener("shown", () => {
 });
 
 addEventListener("pagehide", () => {
-  if (formOf() && (unsent || storing)) post("enter", { key: current.key, texts: texts() }, true).catch(() => {});
+  if (!formOf() || !(unsent || storing)) return;
+  const typed = { key: current.key, texts: texts() };
+  post("enter", typed, true).catch(() => {});
+  // The server may be down, and this page will not hear of it.
+  sessionStorage.setItem(UNSENT, JSON.stringify(typed));
 });
+
+/** Stores what the last page in this window could not. Only once, or it might overwrite later typing. */
+export async function recover() {
+  const typed = sessionStorage.getItem(UNSENT);
+  sessionStorage.removeItem(UNSENT);
+  if (typed) await request("enter", JSON.parse(typed));
+}

@@ -4,7 +4,7 @@ import "./chooser.js";
 import "./transfer.js";
 import { hit, part } from "./elements.js";
 import { finder } from "./finder.js";
-import { decide, store } from "./forms.js";
+import { decide, recover, store } from "./forms.js";
 import { listen } from "./live.js";
 import { connect, handlers, request, root } from "./runtime.js";
 import { attempt, current, hasDraft, load, showStep, view } from "./view.js";
@@ -66,7 +66,11 @@ Object.assign(handlers, {
 });
 
 connect({
-  open: (place) => load("view", { place, resume: true }),
+  async open(place) {
+    // The form may be gone, or the browser may deny a frame its storage.
+    await recover().catch(() => {});
+    await load("view", { place, resume: true });
+  },
   busy: hasDraft,
   async before() {
     await store();
