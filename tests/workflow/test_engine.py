@@ -126,6 +126,7 @@ def test_an_empty_output_is_left_out_unless_it_is_required(desk, fields):
         assert set(desk.arguments["a"]) == {"customer", "subject"}
     else:
         assert (run.ending.code, run.ending.step) == (Code.NO_MATCH, "a")
+        assert run.ending.message == f"“{snapshot(CASE)['label']}” has no customer."
 
 
 def test_the_first_failure_withdraws_waits_and_skips_the_rest(desk):
