@@ -36,17 +36,16 @@ async function storeAll() {
 export const store = () => (storing ??= storeAll().finally(() => (storing = undefined)));
 
 /**
- * Takes one decision at a time, and then gives Root the outcome, or has it ask.
+ * Takes one decision at a time. If its reply brought Root no outcome, Root is told to ask.
  * @param {(key: string | null) => Promise<any>} work Gives the server's last reply.
  */
 export function decide(work) {
   if (deciding) return;
   deciding = true;
-  /** @type {string | undefined} */
-  let outcome;
-  attempt(async () => (outcome = (await work(current.key))?.outcome)).finally(() => {
+  let told = false;
+  attempt(async () => (told = Boolean((await work(current.key))?.outcome))).finally(() => {
     deciding = false;
-    root.tell("nudge", { outcome });
+    if (!told) root.tell("nudge");
   });
 }
 
@@ -56,19 +55,17 @@ async function save(key) {
   const basis = view.querySelector("[data-basis]")?.getAttribute("data-basis") ?? "";
   const own = formOf()?.hasAttribute("data-own");
   const allowed = async () => (own || await root.ask("may-save", { key })) && key === current.key;
-  /** @param {string} [approval] */
-  async function send(approval) {
+  /** @type {(approval?: string, records?: object[]) => Promise<any>} */
+  async function send(approval, records) {
+    const reread = records?.length ? await root.ask("reread", { records }) : undefined;
     if (!await allowed()) return null;
-    const body = { key, basis, texts: texts(), approval };
-    const reply = await load("save", body);
-    if (!reply.reread) return reply;
-    const reread = await root.ask("reread", { records: reply.reread });
-    return await allowed() ? load("save", { ...body, reread }) : null;
+    const reply = await load("save", { key, basis, texts: texts(), approval, reread });
+    return reply.reread && !reread ? send(approval, reply.reread) : reply;
   }
   await store();
   const reply = await send();
   const approval = reply?.challenge && await root.ask("approve", { challenge: reply.challenge });
-  return approval ? send(approval) : reply;
+  return approval ? send(approval, reply.reread_next) : reply;
 }
 
 /**

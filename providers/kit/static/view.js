@@ -1,6 +1,6 @@
 // Shows what the server renders. The document itself never navigates, so no call is cut short.
 
-import { part } from "./elements.js";
+import { hit, part } from "./elements.js";
 import { reasonOf } from "./peer.js";
 import { request, root } from "./runtime.js";
 import { Idiomorph } from "./vendor/idiomorph/idiomorph.esm.js";
@@ -69,6 +69,8 @@ export function show({ view: next, banner, beat }, byHand = false) {
   view.dispatchEvent(new Event("leaving"));
   if (stays) morph(view, next.html);
   else view.innerHTML = next.html;
+  // What an agent brings must not get the caret back.
+  if (!byHand) caret = null;
   current = { ...next, beat };
   problem.hidden = true;
   view.dispatchEvent(new Event("shown"));
@@ -134,9 +136,18 @@ export async function load(name, body) {
   document.documentElement.dataset.loading = "";
   try {
     const reply = await request(name, body);
+    // First, so that the run goes on while this is drawn.
+    if (reply.outcome) root.tell("nudge", { outcome: reply.outcome });
     if (mine === turn) show(reply, true);
     return reply;
   } finally {
     delete document.documentElement.dataset.loading;
   }
 }
+
+/** @type {HTMLElement | null} A browser forgets the caret when the keyboard leaves a frame. */
+let caret = null;
+view.addEventListener("focusin", (event) => (caret = hit(event, "input, textarea, select")));
+addEventListener("pointerdown", () => (caret = null), { capture: true });
+addEventListener("focus", () => setTimeout(() =>
+  document.hasFocus() && document.activeElement === document.body && caret?.focus({ preventScroll: true })));
