@@ -123,6 +123,8 @@ def from_run(run: Run, title: str) -> Playbook:
         raise Refused("Only a finished run can be saved as a playbook.", Code.INVALID_INPUT)
     if run.plan.granted:
         raise Refused("A granted tool cannot be part of a playbook.", Code.TOOL_NOT_ALLOWED)
+    if run.plan.erased:
+        raise Refused("This run lost its details when a record was erased.", Code.INVALID_INPUT)
     recorder = _Recorder(run)
     steps = [recorder.written(step) for step in run.steps.values() if not step.frozen.rereads]
     return Playbook(name=_slug(title) or "playbook", title=title, inputs=recorder.inputs, steps=steps)
