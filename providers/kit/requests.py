@@ -179,6 +179,10 @@ def put(service: Service, context: Context, body: Body) -> Json:
     return service.show(context, decisions.put(context, body.key, body.field, records))
 
 
+def _named(copies: list[list[Json]]) -> list[Json]:
+    return [{"entity": each[0]["entity"], "ids": [copy["id"] for copy in each]} for each in copies]
+
+
 @request
 def save(service: Service, context: Context, body: Body) -> Json:
     approval = (
@@ -193,10 +197,11 @@ def save(service: Service, context: Context, body: Body) -> Json:
         if refusal := rereading.renew(context, body.key, fresh, body.texts):
             return _decided(service, context, body.key, refusal)
     elif due := rereading.due(context, body.key, approval is not None):
-        return {"reread": [{"entity": each[0]["entity"], "ids": [it["id"] for it in each]} for each in due]}
+        return {"reread": _named(due)}
     answer = saving.save(context, body.key, saving.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
-        return {"challenge": service.sealer.seal("challenge", answer, APPROVAL_SECONDS)}
+        challenge = service.sealer.seal("challenge", answer, APPROVAL_SECONDS)
+        return {"challenge": challenge, "reread_next": _named(rereading.due(context, body.key, True))}
     return _decided(service, context, body.key, answer) | untold.news(context, service.sealer)
 
 
