@@ -92,8 +92,15 @@ def apps_in(file: Path) -> list[str]:
     return apps
 
 
-def _drop_demo(connection: Connection) -> None:
-    for each in tables(connection):
+def _drop_demo(app: str, connection: Connection) -> None:
+    found = {each.name: each for each in tables(connection)}
+    # Some of Root's tables name a person or a run instead of a workspace.
+    for name, parent in (("account", "account"), ("run_id", "run")) if app == ROOT else ():
+        demos = select(found[parent].c.id).where(found[parent].c.workspace == DEMO_WORKSPACE)
+        for each in found.values():
+            if name in each.c:
+                connection.execute(each.delete().where(each.c[name].in_(demos)))
+    for each in found.values():
         owner = each.c.get("id" if each.name == "workspace" else "workspace")
         if owner is not None:
             connection.execute(each.delete().where(owner == DEMO_WORKSPACE))
@@ -122,7 +129,7 @@ def restore(urls: Mapping[str, str], file: Path, *, with_demo: bool = True) -> d
                 for package in found:
                     upgrade(copy, package)
                 if not with_demo:
-                    _drop_demo(copy)
+                    _drop_demo(app, copy)
         for app, url in urls.items():
             target = stack.enter_context(_writing(url))
             if (there := revisions(target)) and not there.keys() >= packages[app].keys():

@@ -12,9 +12,13 @@ from sqlmodel import SQLModel, select
 from providers.customers.models import Customer, Note
 from providers.kit.operations import Operation
 from providers.kit.samples import SAMPLER
+from root_host.accounts.tables import Account, SignIn
+from root_host.app import migrate_root
+from root_host.inspector.tables import RunEntry
+from root_host.store.tables import RunRow, StepRow
 from root_host.upkeep.backups import apps_in, backup, restore
 from root_host.upkeep.rows import tables
-from shared_domain.hosting.database import Database
+from shared_domain.hosting.database import Database, opened
 from shared_domain.hosting.settings import BadSettings
 from tests.ops.shop import APPS, found, started
 
@@ -92,6 +96,27 @@ def test_a_running_app_is_backed_up_whole_and_restored_in_place(database_url, tm
         assert found(service, "customers", "after")[0] == 0
         assert add_customer(service, "later") == last + 1
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_leaving_the_demo_out_leaves_nothing_of_its_people_and_runs(postgres, tmp_path):
+    old, new = f"sqlite:///{tmp_path}/root.sqlite", postgres.new_url("root")
+    with opened(old) as database:
+        migrate_root(database)
+        with database.write("test") as session:
+            for id_ in (SAMPLER.workspace, "own"):
+                texts = dict.fromkeys(("operator", "agent", "title", "request", "plan", "status"), id_)
+                session.add(Account(id=id_, workspace=id_, name="", email=id_, role="", password_hash=""))
+                session.add(SignIn(id=id_, account=id_, browser="", locale=""))
+                session.add(RunRow(id=id_, workspace=id_, live=False, saved=False, created_at=0, **texts))
+                session.flush()
+                session.add(StepRow(run_id=id_, position=0, progress=""))
+                session.add(
+                    RunEntry(run_id=id_, operator=id_, created_at=0, status="", final=True, search_text="")
+                )
+    backup({"root": old}, tmp_path / "root.zip")
+    assert restore({"root": new}, tmp_path / "root.zip", with_demo=False) == {"root": 5}
+    with opened(new) as database, database.engine.connect() as connection:
+        assert all("own" in row for each in tables(connection) for row in connection.execute(each.select()))
 
 
 @pytest.fixture
