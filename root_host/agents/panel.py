@@ -43,7 +43,9 @@ def _labels(desk: Desk) -> dict[str, str]:
     return {id_: window.provider.label for id_, window in desk.windows.items()}
 
 
-@panel("Agents", "bot", "agents/tokens.html", summary="Connect Claude Code, Codex, Cursor or any MCP client")
+@panel(
+    "Agents", "bot", "agents/tokens.html", summary="Tokens for Claude Code, Codex, Cursor or any MCP client"
+)
 async def agent_tokens(desk: Desk, _query: Query) -> Json:
     def read() -> list[AgentToken]:
         with desk.hub.database.read() as session:
