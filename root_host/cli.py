@@ -1,5 +1,7 @@
 """The `rootdesk` command. Each command imports its code when it runs, so that the others start quickly."""
 
+import atexit
+import gc
 from pkgutil import resolve_name
 from typing import Annotated
 
@@ -12,6 +14,9 @@ from root_host.launcher.commands import DataDir, installation, plain_errors
 from root_host.starter import commands as starter
 from root_host.teams import commands as teams
 from root_host.upkeep import commands as upkeep
+
+# At exit the collector would walk every imported class, which is much of a short command's time.
+atexit.register(gc.freeze)
 
 app = typer.Typer(
     help="A desktop in the browser where a person and their AI agent share live business apps.",

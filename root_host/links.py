@@ -5,7 +5,7 @@ from sqlalchemy import inspect
 from sqlmodel import Session, select
 
 from root_host.accounts.tables import Account
-from shared_domain.hosting.database import Database
+from shared_domain.hosting.database import opened
 from shared_domain.hosting.settings import ROOT, Common, Hosted
 from shared_domain.manifest import DEMO_WORKSPACE
 from shared_domain.seals import Sealer
@@ -28,10 +28,8 @@ def sign_in_link() -> str:
     sealer = Sealer(ROOT, settings.keys)
     if common.demo:
         return f"{settings.origin}/demo?token={sealer.seal('demo link', Blank(), LINK_SECONDS)}"
-    database = Database(settings.database_url)
-    with database.read() as session:
+    with opened(settings.database_url) as database, database.read() as session:
         owned = inspect(session.connection()).has_table("account") and has_owner(session)
-    database.engine.dispose()
     if owned:
         return f"{settings.origin}/sign-in"
     return f"{settings.origin}/set-up?token={sealer.seal('set-up link', Blank(), LINK_SECONDS)}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from root_host.launcher.commands import DataDir, installation
+from root_host.launcher.commands import DataDir, roots_database
 
 if TYPE_CHECKING:
     from shared_domain.hosting.database import Database
@@ -22,37 +22,28 @@ Email = Annotated[
 
 @contextmanager
 def _account(data_dir: Path | None, email: str | None) -> Iterator[tuple["Database", str]]:
-    from pydantic import ValidationError
     from sqlmodel import select
 
     from root_host.accounts.demo import OPERATOR
+    from root_host.accounts.forms import canonical_email
     from root_host.accounts.tables import Account
-    from shared_domain.codes import Refused, explain
-    from shared_domain.hosting.database import Database, reaching
-    from shared_domain.hosting.settings import ROOT, BadSettings, Common, Hosted
+    from shared_domain.hosting.settings import BadSettings, Common
     from shared_domain.manifest import DEMO_WORKSPACE
 
-    with installation(data_dir), reaching():
-        database, demo = Database(Hosted.read(ROOT).database_url), Common.read().demo
+    with roots_database(data_dir) as (_settings, database):
+        demo = Common.read().demo
         query = select(Account.id) if demo else select(Account.id).where(Account.workspace != DEMO_WORKSPACE)
         if email:
-            query = query.where(Account.email == email.strip().lower())
+            query = query.where(Account.email == canonical_email(email))
         elif demo:
             query = query.where(Account.id == OPERATOR)
-        try:
-            with database.read() as session:
-                found = session.exec(query.limit(2)).all()
-            if not found:
-                raise BadSettings(
-                    f"No account has the email {email}." if email else "Create the owner first."
-                )
-            if len(found) > 1:
-                raise BadSettings("There are several accounts. Name one with --operator EMAIL.")
-            yield database, found[0]
-        except (Refused, ValidationError) as error:
-            raise BadSettings(explain(error) if isinstance(error, ValidationError) else str(error)) from None
-        finally:
-            database.engine.dispose()
+        with database.read() as session:
+            found = session.exec(query.limit(2)).all()
+        if not found:
+            raise BadSettings(f"No account has the email {email}." if email else "Create the owner first.")
+        if len(found) > 1:
+            raise BadSettings("There are several accounts. Name one with --operator EMAIL.")
+        yield database, found[0]
 
 
 @app.command()

@@ -3,9 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from shared_domain.hosting.database import Database
+    from shared_domain.hosting.settings import Hosted
 
 DataDir = Annotated[
     Path | None,
@@ -37,3 +41,21 @@ def installation(data_dir: Path | None) -> Iterator[None]:
     with plain_errors():
         use_installation(data_dir)
         yield
+
+
+@contextmanager
+def roots_database(data_dir: Path | None) -> Iterator[tuple["Hosted", "Database"]]:
+    """Root's settings and database, for a command whose refusals end it with their message."""
+    from pydantic import ValidationError
+
+    from shared_domain.codes import Refused, explain
+    from shared_domain.hosting.database import opened
+    from shared_domain.hosting.settings import ROOT, BadSettings, Hosted
+
+    with installation(data_dir):
+        settings = Hosted.read(ROOT)
+        try:
+            with opened(settings.database_url) as database:
+                yield settings, database
+        except (Refused, ValidationError) as error:
+            raise BadSettings(explain(error) if isinstance(error, ValidationError) else str(error)) from None

@@ -1,38 +1,10 @@
 """The commands for workspaces and passwords. Each imports its code only when it runs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from root_host.launcher.commands import DataDir, installation
-
-if TYPE_CHECKING:
-    from sqlmodel import Session
-
-    from shared_domain.hosting.settings import Hosted
-
-
-@contextmanager
-def _accounts(data_dir: Path | None) -> Iterator[tuple["Hosted", "Session"]]:
-    from pydantic import ValidationError
-
-    from shared_domain.codes import explain
-    from shared_domain.hosting.database import Database, reaching
-    from shared_domain.hosting.settings import ROOT, BadSettings, Hosted
-
-    with installation(data_dir), reaching():
-        settings = Hosted.read(ROOT)
-        database = Database(settings.database_url)
-        try:
-            with database.write("accounts") as session:
-                yield settings, session
-        except ValidationError as error:
-            raise BadSettings(explain(error)) from None
-        finally:
-            database.engine.dispose()
+from root_host.launcher.commands import DataDir, roots_database
 
 
 def create_workspace(
@@ -51,7 +23,7 @@ def create_workspace(
     from root_host.teams import invitations
     from shared_domain.hosting.settings import BadSettings
 
-    with _accounts(data_dir) as (settings, session):
+    with roots_database(data_dir) as (settings, database), database.write("accounts") as session:
         workspace = Workspace(**WorkspaceForm(workspace=name, time_zone=time_zone, currency=currency).columns)
         email = TypeAdapter(Email).validate_python(admin)
         if by_email(session, email):
@@ -70,7 +42,7 @@ def reset_password(
     from shared_domain.hosting.settings import ROOT, BadSettings
     from shared_domain.seals import Sealer
 
-    with _accounts(data_dir) as (settings, session):
+    with roots_database(data_dir) as (settings, database), database.read() as session:
         if not (account := by_email(session, email)):
             raise BadSettings(f"No account has the email {email}.")
         typer.echo(credentials.reset_link(settings.origin, Sealer(ROOT, settings.keys), account))
