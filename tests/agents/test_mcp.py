@@ -9,12 +9,26 @@ import pytest
 
 from root_host.gateway import TOOLS
 from root_host.launcher.serving import factories
+from tests.faults.breaking import open_breakable
 from tests.harness.desktop import reference_pass, step
 from tests.harness.mcp import connect, token_for
 from tests.harness.stack import Stack
 
 SEARCH = [step("people", "customers.search_customers", query="lin chen")]
 CREATE = [step("new", "customers.create_customer", name="Nobody", email="nobody@example.com")]
+
+
+@pytest.fixture(scope="module")
+def lasting_desktop(stack, chromium):
+    desktop = open_breakable(chromium, stack)
+    yield desktop
+    desktop.page.context.close()
+
+
+@pytest.fixture
+def desktop(lasting_desktop):
+    yield lasting_desktop
+    lasting_desktop.ask("stop-everything")
 
 
 def code(reply):

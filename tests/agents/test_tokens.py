@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import tomllib
 
 import pytest
@@ -10,6 +8,7 @@ from sqlmodel import select
 from root_host.agents import tokens
 from root_host.agents.tables import AgentToken
 from shared_domain.codes import Refused
+from tests.harness.command import rootdesk
 from tests.harness.mcp import connect, token_for
 
 
@@ -54,9 +53,7 @@ def test_a_token_is_made_in_settings_with_the_password_and_revoked_there(stack, 
 
 def test_the_command_prints_only_the_token_then_lists_and_revokes_it(stack, web):
     def token(*arguments):
-        program = [sys.executable, "-c", "from root_host.cli import app; app()"]
-        command = [*program, "token", *arguments, "--data-dir", stack.folder.path]
-        return subprocess.run(command, capture_output=True, text=True)
+        return rootdesk("token", *arguments, "--data-dir", stack.folder.path)
 
     secret = token("create", "From a terminal", "--provider", "cases", "--read-only").stdout.removesuffix(
         "\n"

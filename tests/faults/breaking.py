@@ -1,5 +1,7 @@
 """Ways to break what stands between a run and its providers."""
 
+from tests.harness.desktop import open_desktop
+
 # The least to draw: no animation, and too narrow for the inspector to open by itself.
 PLAIN = {"reduced_motion": "reduce", "viewport": {"width": 1100, "height": 720}}
 
@@ -35,6 +37,10 @@ globalThis.WebSocket = class extends WebSocket {
   }
 };
 """
+
+
+def open_breakable(browser, stack):
+    return open_desktop(browser, stack, script=HOOKS, **PLAIN)
 
 
 def lose_reply(document, pattern, skip=0, then_reload=False):

@@ -5,15 +5,15 @@ import json
 import sys
 import tempfile
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from root_host.launcher.serving import factories
-from tests.faults.breaking import HOOKS, PLAIN
-from tests.faults.trial import LABELS, PATIENCE, RACES, Gateway, Trial, has_ended
-from tests.harness.desktop import launch, open_desktop
+from tests.faults.breaking import open_breakable
+from tests.faults.trial import FAULTS, LABELS, PATIENCE, RACES, Gateway, Trial, has_ended
+from tests.harness.desktop import launch
 from tests.harness.mcp import token_for
 from tests.harness.postgres import Postgres
 from tests.harness.stack import Stack
@@ -65,13 +65,13 @@ def judge(stack, trial):
     return found
 
 
-def play(stack, browser, seed, numbers, say=lambda _line: None):
-    """The trials, each with what is wrong with it."""
-    desktop = open_desktop(browser, stack, script=HOOKS, **PLAIN)
+def play(desktop, seed, numbers, say):
+    """The trials, each with what is wrong with it. The desktop is one from `open_breakable`."""
+    stack = desktop.stack
     desktop.page.context.set_default_timeout(PATIENCE * 1000)
     gateway = Gateway(stack.origin, token_for(stack, desktop.account))
     trials = [Trial(seed, number) for number in numbers]
-    with closing(desktop.page.context), gateway.web:
+    with gateway.web:
         for trial in trials:
             trial.play(desktop, gateway)
             final, found = (trial.reports or [{}])[-1], judge(stack, trial)
@@ -84,6 +84,13 @@ def play(stack, browser, seed, numbers, say=lambda _line: None):
                     gateway.insist("inspect_workflow", workflow_id=trial.reports[0]["workflow_id"])
                 )
     return {trial: judge(stack, trial) for trial in trials}
+
+
+def assert_clean_round(desktop, seed):
+    """Each kind of fault once."""
+    judged = play(desktop, seed, range(len(FAULTS)), print)
+    wrong = {str(trial): found for trial, found in judged.items() if found or not trial.injected}
+    assert not wrong, wrong
 
 
 def main():
@@ -99,7 +106,9 @@ def main():
         stack = exits.enter_context(stack_for(folder, postgres=postgres, nodes=options.nodes))
         browser = launch(exits.enter_context(sync_playwright()))
         numbers = range(options.first, options.first + options.runs)
-        judged = play(stack, browser, options.seed, numbers, lambda line: print(line, flush=True))
+        judged = play(
+            open_breakable(browser, stack), options.seed, numbers, lambda line: print(line, flush=True)
+        )
     endings = Counter((trial.fault, trial.reports[-1]["status"]) for trial in judged if trial.reports)
     for (fault, status), count in sorted(endings.items()):
         print(f"{count:5} {fault}: {status}")

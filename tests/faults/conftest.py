@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from root_host.launcher.serving import factories
-from tests.faults.breaking import HOOKS, PLAIN
-from tests.harness.desktop import PATIENCE, bind, open_desktop, step
+from tests.faults.breaking import open_breakable
+from tests.harness.desktop import PATIENCE, bind, step
 from tests.harness.stack import Stack
 
 
@@ -120,7 +120,7 @@ def scene_on(desktops, chromium):
             desktop.page.unroute_all(behavior="ignoreErrors")
             desktop.ask("stop-everything")
         else:
-            desktop = desktops[stack, person] = open_desktop(chromium, stack, script=HOOKS, **PLAIN)
+            desktop = desktops[stack, person] = open_breakable(chromium, stack)
         return Scene(desktop)
 
     return scene

@@ -10,6 +10,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -90,6 +91,14 @@ class Postgres:
         """As in a crash: connections are cut, and the next start recovers from the log."""
         self._run("pg_ctl", "stop", "--mode", "immediate")
 
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
     def restart(self):
         self.stop()
         self.start()
@@ -124,6 +133,13 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.fixture(scope="session")
 def postgres():
     return Postgres(os.environ[SHARED]).ensure_running()
+
+
+@pytest.fixture(scope="session")
+def own_postgres():
+    """This worker's alone, for tests that stop it."""
+    with Postgres() as server:
+        yield server
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,12 +1,13 @@
 """Real processes for tests: starting them, reading what they print, and asking them over HTTP."""
 
-import os
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
+
+from tests.harness.command import environment
 
 CHECKOUT = Path(__file__).parents[2]
 ROOTDESK = (sys.executable, "-c", "from root_host.cli import app; app()")
@@ -29,10 +30,6 @@ def get(port, path, host=None):
     return None
 
 
-def environment(settings=None):
-    return {name: value for name, value in os.environ.items() if "ROOTDESK_" not in name} | (settings or {})
-
-
 class Program(subprocess.Popen):
     @property
     def output(self):
@@ -53,9 +50,3 @@ def program(log, command, settings=None, cwd=CHECKOUT):
             yield process
         finally:
             process.kill()
-
-
-def rootdesk(*arguments, settings=None, typed=""):
-    command = [*ROOTDESK, *map(str, arguments)]
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "timeout": 120}
-    return subprocess.run(command, env=environment(settings), input=typed, **options)

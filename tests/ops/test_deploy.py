@@ -12,10 +12,11 @@ from playwright.sync_api import expect
 from root_host.launcher.serving import factories
 from shared_domain.hosting.exposure import require_fit_for_network
 from shared_domain.hosting.settings import Hosted
+from tests.harness.command import rootdesk
 from tests.harness.desktop import reference_pass
 from tests.harness.proxy import require_caddy
 from tests.harness.stack import Stack
-from tests.ops.programs import CHECKOUT, rootdesk
+from tests.ops.programs import CHECKOUT
 
 DEPLOY = CHECKOUT / "deploy"
 

@@ -7,34 +7,30 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from mcp import MCPError
 from playwright.sync_api import expect
 from websockets.sync.client import connect as open_socket
 
 from root_host.upkeep.backups import backup, restore
 from root_host.upkeep.rows import tables
 from shared_domain.hosting.database import opened
-from tests.harness.desktop import open_desktop, reference_pass, step
+from tests.faults.breaking import open_breakable
+from tests.faults.chaos import assert_clean_round, stack_for
+from tests.harness.desktop import reference_pass, step
 from tests.harness.mcp import connect, token_for
-from tests.harness.postgres import Postgres
-from tests.harness.stack import Stack
 from tests.ops.programs import until
 
 
 @pytest.fixture(scope="module")
-def server():
-    with Postgres() as own:
-        yield own
-
-
-@pytest.fixture(scope="module")
-def cluster(server, tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("nodes"), postgres=server, nodes={"root": 2, "cases": 2}) as stack:
+def cluster(own_postgres, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("nodes")
+    with stack_for(folder, postgres=own_postgres, nodes={"root": 2, "cases": 2}) as stack:
         yield stack
 
 
 @pytest.fixture(scope="module")
 def lasting_desktop(cluster, chromium):
-    desktop = open_desktop(chromium, cluster)
+    desktop = open_breakable(chromium, cluster)
     yield desktop
     desktop.page.context.close()
 
@@ -110,12 +106,25 @@ def test_killing_the_node_with_the_socket_and_a_provider_loses_no_run(scene):
     scene.save_and_check(agent, call)
 
 
-def test_restarting_postgresql_loses_no_run(scene, server):
+def test_restarting_postgresql_loses_no_run(scene, own_postgres):
     agent = scene.agent(scene.other)
     call = scene.begin(agent)
-    server.restart()
+    own_postgres.restart()
     scene.pick()
     scene.save_and_check(agent, call)
+
+
+def test_an_unreachable_database_is_named_and_an_odd_title_does_not_block_it(scene, own_postgres):
+    search = [step("people", "customers.search_customers", query="lin")]
+    with connect(scene.stack.origin, scene.token) as agent:
+        assert agent.run(search, title="No\0text column takes this")["status"] == "passed"
+        with own_postgres.stopped(), pytest.raises(MCPError, match="the database failed"):
+            agent.run(search)
+        assert agent.run(search)["status"] == "passed"
+
+
+def test_a_round_of_chaos(scene):
+    assert_clean_round(scene.desktop, seed=2)
 
 
 def test_a_node_that_is_stopped_answers_its_waiting_call_and_hands_over(scene):
@@ -161,7 +170,7 @@ def test_signing_out_on_one_node_ends_the_desktop_on_the_other(scene):
     scene.desktop.open()
 
 
-def test_roots_own_rows_go_to_sqlite_and_back_unchanged(scene, server, tmp_path):
+def test_roots_own_rows_go_to_sqlite_and_back_unchanged(scene, own_postgres, tmp_path):
     def contents(url):
         with opened(url) as database, database.engine.connect() as connection:
             # A restore raises the epochs, and the open desktop goes on saving its layout.
@@ -172,7 +181,7 @@ def test_roots_own_rows_go_to_sqlite_and_back_unchanged(scene, server, tmp_path)
     urls = [
         scene.stack.settings["ROOTDESK_ROOT_DATABASE_URL"],
         f"sqlite:///{tmp_path}/root",
-        server.new_url(),
+        own_postgres.new_url(),
     ]
 
     def saved_at_rest(attempt):

@@ -7,43 +7,41 @@ import pytest
 from root_host.launcher.serving import serve
 from shared_domain.hosting.settings import BadSettings, Hosted
 from shared_domain.hosting.web import application
-from tests.harness.postgres import Postgres
+from tests.harness.command import rootdesk
 from tests.harness.stack import free_ports
-from tests.ops.programs import ROOTDESK, get, program, rootdesk
+from tests.ops.programs import ROOTDESK, get, program
 from tests.ops.shop import declared, started
 
 
-def test_an_app_is_probed_measured_logged_and_stopped_gracefully(tmp_path):
+def test_an_app_is_probed_measured_logged_and_stopped_gracefully(own_postgres, tmp_path):
     port, metrics = free_ports(2)
-    with Postgres() as postgres:
-        settings = {
-            "ROOTDESK_TINY_ORIGIN": f"http://tiny.localhost:{port}",
-            "ROOTDESK_TINY_KEYS": "k" * 32,
-            "ROOTDESK_TINY_DATABASE_URL": postgres.new_url(),
-            "ROOTDESK_TINY_METRICS_PORT": str(metrics),
-        }
-        with program(tmp_path / "log", [sys.executable, "-m", "tests.ops.tiny", str(port)], settings) as app:
-            app.prints("serving")
-            assert get(port, "/readyz") == (200, "ok")
-            assert get(port, "/slow")[0] == 400
-            postgres.stop()
+    settings = {
+        "ROOTDESK_TINY_ORIGIN": f"http://tiny.localhost:{port}",
+        "ROOTDESK_TINY_KEYS": "k" * 32,
+        "ROOTDESK_TINY_DATABASE_URL": own_postgres.new_url(),
+        "ROOTDESK_TINY_METRICS_PORT": str(metrics),
+    }
+    with program(tmp_path / "log", [sys.executable, "-m", "tests.ops.tiny", str(port)], settings) as app:
+        app.prints("serving")
+        assert get(port, "/readyz") == (200, "ok")
+        assert get(port, "/slow")[0] == 400
+        with own_postgres.stopped():
             assert (get(port, "/healthz")[0], get(port, "/readyz")[0]) == (200, 503)
-            postgres.start()
-            assert get(port, "/readyz") == (200, "ok")
+        assert get(port, "/readyz") == (200, "ok")
 
-            status, reply = get(port, "/fail/Lovelace?query=Lovelace", "tiny.localhost")
-            assert status == 503
-            assert get(port, "/metrics", "tiny.localhost")[0] == 404
-            measured = get(metrics, "/metrics")[1]
-            assert 'rootdesk_request_seconds_count{route="/fail/{name}",status="503"} 1' in measured
-            assert 'rootdesk_failures_total{kind="internal"} 1' in measured
+        status, reply = get(port, "/fail/Lovelace?query=Lovelace", "tiny.localhost")
+        assert status == 503
+        assert get(port, "/metrics", "tiny.localhost")[0] == 404
+        measured = get(metrics, "/metrics")[1]
+        assert 'rootdesk_request_seconds_count{route="/fail/{name}",status="503"} 1' in measured
+        assert 'rootdesk_failures_total{kind="internal"} 1' in measured
 
-            with ThreadPoolExecutor() as pool:
-                answer = pool.submit(get, port, "/slow", "tiny.localhost")
-                app.prints("begun")
-                app.terminate()
-                assert answer.result() == (200, "finished")
-            app.wait(30)
+        with ThreadPoolExecutor() as pool:
+            answer = pool.submit(get, port, "/slow", "tiny.localhost")
+            app.prints("begun")
+            app.terminate()
+            assert answer.result() == (200, "finished")
+        app.wait(30)
 
     assert "Lovelace" not in app.output + measured + reply
     lines = {line["event"]: line for line in map(json.loads, app.output.splitlines())}

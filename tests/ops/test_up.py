@@ -18,8 +18,9 @@ from playwright.sync_api import expect
 
 from root_host.launcher.serving import factories
 from shared_domain.hosting.exposure import holds_demo
+from tests.harness.command import rootdesk
 from tests.harness.stack import free_ports
-from tests.ops.programs import CHECKOUT, ROOTDESK, get, program, rootdesk, until
+from tests.ops.programs import CHECKOUT, ROOTDESK, get, program, until
 
 APPS = list(factories())
 
@@ -87,7 +88,7 @@ def test_the_installed_demo_starts_recovers_and_stops(installed, chromium, tmp_p
         for file in (tmp_path / "data", *(tmp_path / "data").iterdir()):
             assert stat.S_IMODE(file.stat().st_mode) & 0o077 == 0, file
         again = rootdesk("up", "--no-browser", "--port", ports[0], "--data-dir", tmp_path / "data")
-        assert (again.returncode, "Another `rootdesk up`" in again.stdout) == (1, True)
+        assert (again.returncode, "Another `rootdesk up`" in again.stderr) == (1, True)
 
         os.kill(descendants(launcher.pid)[-1], signal.SIGKILL)
         launcher.prints("was killed by signal 9")
@@ -107,9 +108,9 @@ def test_the_installed_demo_starts_recovers_and_stops(installed, chromium, tmp_p
 def test_a_backup_starts_a_new_folder_and_a_killed_launcher_leaves_nothing(installed, stack, tmp_path):
     file, into = tmp_path / "all.zip", ("--data-dir", tmp_path / "data")
     rootdesk("backup", file, "--data-dir", stack.folder.path)
-    assert "Aborted" in rootdesk("restore", file, *into, typed="n\n").stdout
+    assert "Aborted" in rootdesk("restore", file, *into, typed="n\n").stderr
     restored = rootdesk("restore", file, "--without-demo", *into, typed="y\n")
-    assert restored.returncode == 0, restored.stdout
+    assert restored.returncode == 0, restored.stderr
 
     with up(installed, tmp_path, free_ports(len(APPS))[0], "--no-browser") as launcher:
         assert "Password:" not in launcher.output
@@ -126,7 +127,7 @@ def test_a_taken_port_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", ports[2])):
         refused = rootdesk("up", "--no-browser", "--port", ports[0], "--data-dir", tmp_path)
     assert refused.returncode == 1
-    assert f"Port {ports[2]}, which {APPS[2]} needs, is already in use" in refused.stdout
+    assert f"Port {ports[2]}, which {APPS[2]} needs, is already in use" in refused.stderr
 
 
 def test_an_app_that_cannot_start_is_named_and_its_database_is_not_forgotten(tmp_path):
@@ -134,7 +135,7 @@ def test_an_app_that_cannot_start_is_named_and_its_database_is_not_forgotten(tmp
     command = ("up", "--no-browser", "--port", ports[0], "--data-dir", tmp_path)
     refused = rootdesk(*command, settings={"ROOTDESK_CASES_DATABASE_URL": f"sqlite:///{tmp_path}/no/file"})
     assert refused.returncode == 1
-    assert "cases: The database failed: unable to open database file" in refused.stdout
-    assert "Traceback" not in refused.stdout
+    assert "cases: The database failed: unable to open database file" in refused.stderr
+    assert "Traceback" not in refused.stderr
     assert not any(get(port, "/healthz") for port in ports)
-    assert "The last start had ROOTDESK_CASES_DATABASE_URL" in rootdesk(*command).stdout
+    assert "The last start had ROOTDESK_CASES_DATABASE_URL" in rootdesk(*command).stderr

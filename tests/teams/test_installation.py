@@ -1,8 +1,6 @@
 """A new installation: its owner, its commands, and OpenID Connect against a mock provider on loopback."""
 
-import subprocess
-import sys
-from pathlib import Path
+import re
 
 import httpx2
 import pytest
@@ -10,6 +8,7 @@ from playwright.sync_api import expect
 from pydantic import ValidationError
 
 from root_host.accounts.openid import OpenIdSettings
+from tests.harness import command
 from tests.harness.mcp import token_for
 from tests.teams.people import NEW_PASSWORD, Person, browser, cookie_of, is_signed_in, text_of
 
@@ -23,18 +22,19 @@ def stack(empty):
 
 @pytest.fixture
 def page(chromium):
-    with chromium.new_context() as context:
+    with chromium.new_context(timezone_id="Europe/Berlin") as context:
         # These tests end at the desktop's door, and the mock's page names a stylesheet on the internet.
         context.route(
-            lambda url: url.endswith(".js") or not url.startswith("http://localhost:"),
+            lambda url: (
+                re.search(r"(?<!zone)(?<!elements)\.js$", url) or not url.startswith("http://localhost:")
+            ),
             lambda route: route.abort(),
         )
         yield context.new_page()
 
 
 def rootdesk(stack, *arguments):
-    command = [Path(sys.executable).with_name("rootdesk"), *arguments, "--data-dir", stack.folder.path]
-    return subprocess.run(command, capture_output=True, text=True)
+    return command.rootdesk(*arguments, "--data-dir", stack.folder.path)
 
 
 def test_the_printed_link_creates_the_owner_once(stack, stranger, page):
@@ -49,6 +49,7 @@ def test_the_printed_link_creates_the_owner_once(stack, stranger, page):
     }
     for label, text in typed.items():
         page.get_by_label(label).fill(text)
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")
     page.get_by_label("Time zone").select_option("Europe/Paris")
     page.get_by_role("button", name="Create workspace").click()
     expect(page.get_by_label("Currency")).to_have_accessible_description(
