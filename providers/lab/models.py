@@ -24,7 +24,7 @@ class Call(Row, table=True):
     """What an agent asked of Lab, whether or not anything came of it."""
 
     __tablename__ = "lab_call"
-    __table_args__ = (Index(None, "workspace", "operator"), Row.__table_args__)
+    __table_args__ = (Index(None, "workspace", "operator"),)
 
     operator: str
     agent: str

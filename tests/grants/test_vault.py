@@ -70,7 +70,9 @@ def test_the_keys_are_unreadable_without_roots_and_survive_its_change(started, t
     assert started(OLD, NEW).shared()["rooms"].keys == keys
 
 
-def test_a_lost_key_is_replaced_in_one_step(started):
+def test_a_lost_key_is_replaced_in_one_step(database_url, started):
+    os.environ["ROOTDESK_ROOT_DATABASE_URL"] = database_url
+    started(OLD)
     lost = printed_keys("add", "rooms", "http://rooms.localhost:2")
     node = started(NEW)
     assert printed_keys("rotate", "rooms") == node.shared()["rooms"].keys != lost

@@ -38,7 +38,9 @@ def test_it_is_listed_but_unusable_until_granted_even_directly(open_desktop, sta
     assert code(desktop.call("execute_workflow", steps=[step("a", "lab.list_notes")])) == "TOOL_NOT_ALLOWED"
     desktop.show("Lab")
     tools = desktop.frame("Lab").webmcp
-    assert code(tools.call_tool("list_notes", {})) == "TICKET_REQUIRED"
+    refusal = tools.call_tool("list_notes", {})
+    assert code(refusal) == "TICKET_REQUIRED"
+    assert "invoke_granted_tool" in refusal["error"]["recovery"]
     assert code(tools.call_tool("add_note", {"text": "Round Root"})) == "TICKET_REQUIRED"
 
     # The lines that docs/testers.md gives for the console.

@@ -4,9 +4,11 @@ import os
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 import sqlalchemy as sa
 from typer.testing import CliRunner
 
+from providers.kit import Card, Record
 from root_host.cli import app
 from shared_domain.hosting.database import opened
 from shared_domain.hosting.migrations import migrate
@@ -54,3 +56,23 @@ with opened("sqlite:///old.sqlite") as database:
 table.append_column(sa.Column("floor", sa.Integer, nullable=False))
 assert "would have no floor" in dev("revise", "Add a floor")
 assert len(list(Path("front_desk_app/migrations").glob("*.py"))) == 2
+
+
+class Locker(Record, table=True):
+    __table_args__ = (sa.UniqueConstraint("workspace", "code"),)
+    code: str
+
+
+class LockerCard(Card):
+    entity = "front_desk.locker"
+
+
+class WrongCard(LockerCard):
+    cdoe: str
+
+
+# Arguments of its own must not make a table give out ids again.
+assert "AUTOINCREMENT" in str(sa.schema.CreateTable(Locker.__table__).compile(database.engine))
+for slip in ({"search": ["cdoe"]}, {"filters": {"cdoe": str}}, {"shares": WrongCard}):
+    with pytest.raises(ValueError, match="Locker has no cdoe"):
+        import_module("front_desk_app.app").app.entity(Locker, **{"shares": LockerCard, "search": []} | slip)
