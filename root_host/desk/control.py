@@ -26,6 +26,7 @@ class Layout(BaseModel):
 class State(InWindow):
     place: str = Field(max_length=2000)
     selection: str | None = None
+    problem: str | None = None
 
 
 class Nudge(InWindow):
@@ -103,6 +104,8 @@ async def state(desk: Desk, body: State) -> None:
     desk.keep("places", desk.kept.get("places", {}) | {body.provider: body.place})
     desk.marks.redraw()
     window.selection = None
+    # A site that is not trusted gets no word in to an agent this way.
+    window.problem = body.problem[:200] if body.problem and window.provider.trusted else ""
     if body.selection and window.provider.trusted:
         sealer = window.provider.sealer
         window.selection = sealer.unseal_for(desk.operator.address, "selection", body.selection, Selection)

@@ -38,6 +38,8 @@ def _contracts(text: str) -> Mapping[str, Contract]:
 class Window:
     provider: Registered
     selection: Selection | None = None
+    # Why the window shows no app, as the person reads it.
+    problem: str = ""
     revision: str | None = None
     transport: str | None = None
     tools: Mapping[str, Contract] = field(default_factory=dict)

@@ -43,7 +43,8 @@ async def discover(call: Call, windows: Iterable[Window]) -> dict[str, Refused]:
         try:
             await call.desk.discover(window)
         except Unanswered as trouble:
-            failures[id_] = Refused(f"{id_} is unavailable: {trouble}.", Code.PROVIDER_UNAVAILABLE)
+            message = f"{id_} is unavailable: {trouble}. {window.problem}".strip()
+            failures[id_] = Refused(message, Code.PROVIDER_UNAVAILABLE)
         except Refused as refusal:
             failures[id_] = refusal
 

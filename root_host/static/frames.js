@@ -50,8 +50,10 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** @type {(id: string, problem: string | null) => void} */
 function setProblem(id, problem) {
+  if (frame(id).problem === problem) return;
   frame(id).problem = problem;
   mark(id, { problem });
+  report(id);
 }
 
 /** @param {string} id */
@@ -130,8 +132,8 @@ export async function askFrame(id, name, data) {
 
 /** @param {string} id */
 function report(id) {
-  const { place, selection } = frame(id);
-  tell("state", { provider: id, place, selection });
+  const { place, selection, problem } = frame(id);
+  tell("state", { provider: id, place, selection, problem });
 }
 
 Object.assign(frameHandlers, /** @type {typeof frameHandlers} */ ({

@@ -8,17 +8,20 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 from anyascii import anyascii
-from sqlalchemy import Connection, bindparam, column, literal_column, table
+from sqlalchemy import Connection, bindparam, column, func, literal_column, table
 from sqlmodel import Session, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 # A table with the columns `id`, an integer, and `search_text`.
 Searchable = Any
+Way = Literal["index", "like", "read"]
 
 PURGE_PAGES = 4000
+# If the filters leave no more than this, reading them all is quicker than any index of their text.
+FEW_ROWS = 2000
 
 
 @cache
@@ -90,17 +93,22 @@ def purge_index(connection: Connection, model: Searchable, resume: bool = False)
 
 
 @cache
-def _matching(model: Searchable, is_sqlite: bool, terms: int, scoped: bool) -> SelectOfScalar[int]:
+def _matching(model: Searchable, way: Way, terms: int, scoped: bool) -> SelectOfScalar[int]:
     """Built once, since building a statement costs more than running it."""
     statement, order = select(model.id), model.id
+    words: list[Any] = [bindparam(f"term{at}") for at in range(terms)]
     if scoped:
         statement = statement.where(model.workspace == bindparam("workspace"))
-    if terms and is_sqlite:
+    if way == "index":
         index = table(f"{model.__tablename__}_search", column("rowid"))
         statement, order = statement.join(index, index.c.rowid == model.id), index.c.rowid
-        statement = statement.where(literal_column(index.name).op("MATCH")(bindparam("term0")))
-    else:
-        statement = statement.where(*(model.search_text.like(bindparam(f"term{at}")) for at in range(terms)))
+        statement = statement.where(literal_column(index.name).op("MATCH")(*words))
+    elif way == "like":
+        statement = statement.where(*map(model.search_text.like, words))
+    elif terms:
+        statement = statement.where(*(func.instr(model.search_text, word) > 0 for word in words))
+        # With no index to give this order, it starts from the filters.
+        order = order + 0
     return statement.order_by(order.desc()).offset(bindparam("skip")).limit(bindparam("most"))
 
 
@@ -115,12 +123,23 @@ def matching_ids(
 ) -> Sequence[int]:
     """Rows that hold every word of the query, newest first."""
     connection, terms = session.connection(), _terms(query)
-    is_sqlite = connection.dialect.name == "sqlite"
-    if terms and is_sqlite:
-        terms = [" ".join('"{}"'.format(term.replace('"', '""')) for term in terms)]
+
+    def statement(way: Way, terms: int) -> SelectOfScalar[int]:
+        unfiltered = _matching(model, way, terms, workspace is not None)
+        return unfiltered.where(*where) if where else unfiltered
+
+    def leaves_few() -> bool:
+        values = {"workspace": workspace, "skip": FEW_ROWS, "most": 1}
+        return connection.scalar(statement("read", 0).order_by(None), values) is None
+
+    way: Way
+    if connection.dialect.name != "sqlite":
+        way, terms = "like", ["%{}%".format(re.sub(r"[\\%_]", r"\\\g<0>", term)) for term in terms]
+    # SQLite would start from the text's index whatever the filters, and try every row with a common word.
+    elif not terms or (where and leaves_few()):
+        way = "read"
     else:
-        terms = ["%{}%".format(re.sub(r"[\\%_]", r"\\\g<0>", term)) for term in terms]
-    statement = _matching(model, is_sqlite, len(terms), workspace is not None)
+        way, terms = "index", [" ".join('"{}"'.format(term.replace('"', '""')) for term in terms)]
     values: dict[str, object] = {f"term{at}": term for at, term in enumerate(terms)}
     values |= {"workspace": workspace, "skip": skip, "most": most}
-    return connection.scalars(statement.where(*where) if where else statement, values).all()
+    return connection.scalars(statement(way, len(terms)), values).all()

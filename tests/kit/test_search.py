@@ -36,7 +36,9 @@ def test_search_agrees_with_a_naive_one(served, titles, queries):
     with sam.service.context(sam.person) as context:
         for query in [*queries, *(title[1:5] for title in titles[:3])]:
             expected = [it for it in titles[::-1] if all(word in plain(it) for word in plain(query).split())]
-            assert [row.title for row in books.find(context, {"query": query}).rows] == expected
+            # With a filter that leaves few rows, SQLite reads them instead of the index.
+            for criteria in ({"query": query}, {"query": query, "shelf": "Fiction"}):
+                assert [row.title for row in books.find(context, criteria).rows] == expected
 
 
 @pytest.mark.parametrize("query", ["BRONTE", "brontë jane", "ront", "ey", "j", "#1847", "o’h"])
@@ -57,6 +59,13 @@ def test_filters_are_exact(sam, book, donor):
     assert labels(sam, query="dune", shelf="Fiction") == ["Dune"]
     assert labels(sam, donor=donor) == labels(sam, query="quill") == ["Dune Ecology"]
     assert sam.call("search_books", shelf="Attic").error.code == Code.INVALID_INPUT
+
+
+def test_a_filter_that_leaves_many_rows_finds_the_same(sam, monkeypatch):
+    monkeypatch.setattr("shared_domain.hosting.search.FEW_ROWS", 1)
+    shelve(sam, ["Dune", "Emma", "Dune Messiah"])
+    shelve(sam, ["Dune Ecology"], shelf="Science")
+    assert labels(sam, query="dune", shelf="Fiction") == ["Dune Messiah", "Dune"]
 
 
 def test_the_agent_gets_the_total_and_ten_rows_a_page(sam):
