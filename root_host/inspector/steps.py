@@ -29,7 +29,8 @@ _IN_DOUBT = State("May be saved", "danger", "circle-help")
 
 
 def spoken(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    """Other capitals stay, as in a currency's code."""
+    return (name[:1].upper() + name[1:]).replace("_", " ")
 
 
 def action_of(contract: Contract) -> str:
@@ -67,7 +68,8 @@ def text_of(value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if isinstance(value, list):
-        return ", ".join(map(text_of, value)) or "None"
+        texts = [text_of(item) for item in value]
+        return ("; " if any("," in text for text in texts) else ", ").join(texts) or "None"
     if isinstance(value, dict):
         if "label" in value:
             return str(value["label"])

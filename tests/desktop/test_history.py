@@ -5,6 +5,7 @@ from sqlalchemy import delete, event, insert, update
 
 from root_host.app import migrate_root
 from root_host.inspector import graph, history
+from root_host.inspector.steps import text_of
 from root_host.inspector.tables import RunEntry
 from root_host.store.tables import RunRow
 from shared_domain.hosting.database import Database
@@ -123,3 +124,8 @@ def test_a_graph_draws_each_step_once_below_those_it_follows(tools, most_rows):
     assert len(drawn.rows) <= most_rows if most_rows else drawn.hidden == 0
     links = [(earlier, id_) for id_ in rows for earlier in run.steps[id_].frozen.after if earlier in rows]
     assert len(drawn.edges) == len(links) and all(rows[earlier] < rows[later] for earlier, later in links)
+
+
+def test_results_read_as_they_were_written():
+    assert text_of({"credit_left": {"USD": "10.00"}}) == "Credit left: USD: 10.00"
+    assert text_of([{"label": "Okoro, Ben"}, {"label": "Lin"}]) == "Okoro, Ben; Lin"
