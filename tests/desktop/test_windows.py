@@ -82,6 +82,9 @@ def test_a_drag_or_resize_released_over_another_frame_ends_there(desktop):
 def test_a_draft_outlasts_every_move_and_closing_asks_first(desktop):
     page = desktop.page
     name = type_draft(desktop, "Half a na")
+    page.keyboard.press("Control+K")
+    page.get_by_role("combobox", name="Search apps and commands").press("Escape")
+    expect(name).to_be_focused()
     desktop.frame("Customers").evaluate("window.sameDocument = true")
     desktop.show("Catalog")
     desktop.show("Customers")
@@ -209,4 +212,12 @@ def test_on_a_phone_each_question_fills_the_screen(open_desktop, stack):
     button(desktop.page, "Inspector").tap()
     expect(inspector(desktop)).to_contain_text("rejected")
     assert desktop.page.evaluate("document.documentElement.scrollWidth") == 390
+
+    palette(desktop, "dark theme", "Interface profile")
+    inspector(desktop).get_by_label("Larger").check()
+    expect(desktop.page.locator("html")).to_have_css("font-size", "18px")
+    for name in ("Hide the inspector", "Inspector"):
+        expect(button(desktop.page, name)).to_be_in_viewport(ratio=1)
+    palette(desktop, "open catalog", "Open Catalog")
+    expect(inspector(desktop)).to_be_hidden()
     assert desktop.errors == []
