@@ -15,8 +15,11 @@ CHECK = """async (within) => {
   const grave = axe._audit.rules.filter(({ enabled, impact, tags }) =>
     enabled && !tags.includes("experimental") && ["serious", "critical"].includes(impact));
   const themes = { dark: ["color-contrast", "link-in-text-block"], light: grave.map(({ id }) => id) };
-  for (const [theme, runOnly] of Object.entries(themes)) {
-    document.documentElement.dataset.theme = theme;
+  const { dataset } = document.documentElement;
+  // A change of theme repaints everything, so the one that is on goes first.
+  for (const theme of dataset.theme === "dark" ? ["dark", "light"] : ["light", "dark"]) {
+    dataset.theme = theme;
+    const runOnly = themes[theme];
     const options = { runOnly, iframes: false, preload: false, selectors: false, reporter: "no-passes" };
     for (const { id, nodes } of (await axe.run(within ?? document, options)).violations)
       for (const { html } of nodes) faults.push(`${theme} ${id}: ${html.slice(0, 200)}`);
@@ -45,12 +48,14 @@ def check_panel(check, desktop, name, **query):
 
 
 def check_sections(check, desktop, label):
-    """Each one's list, first record and form."""
-    app, frame = desktop.show(label), desktop.frame(label)
-    for tab in app.get_by_role("navigation").first.get_by_role("link").all():
+    """Each one's list, first record and form, in a window that is open."""
+    app, frame = desktop.app(label), desktop.frame(label)
+    tabs = app.get_by_role("navigation").first.get_by_role("link")
+    # Activity is the kit's page, the same in every app.
+    for tab in (tabs if label == "Cases" else tabs.filter(has_not_text="Activity")).all():
 
         def to_list(tab=tab):
-            tab.click()
+            tab.dispatch_event("click")
             expect(tab).to_have_attribute("aria-current", "page")
             expect(app.locator("html[data-loading]")).to_have_count(0)
 
@@ -61,7 +66,7 @@ def check_sections(check, desktop, label):
         for way in ways:
             if way != ways[0]:
                 to_list()
-            app.locator(way).first.click()
+            app.locator(way).first.dispatch_event("click")
             expect(app.locator(".finder")).to_have_count(0)
             check(f"{name}, {way}", frame)
 
@@ -129,6 +134,8 @@ def test_a_new_workspace_its_settings_and_the_way_in(open_desktop, stack, check)
     check("sign-in", page)
     page.goto(link)
     check("joining", page)
+
+    # The check itself can fail, in either theme.
     page.evaluate("document.body.innerHTML = '<button></button><p>Faint</p>'")
     page.locator("p").evaluate("(text) => (text.style.color = 'light-dark(#000, #222)')")
-    assert [fault.split(":")[0] for fault in faults_in(page)] == ["dark color-contrast", "light button-name"]
+    assert {fault.split(":")[0] for fault in faults_in(page)} == {"dark color-contrast", "light button-name"}
