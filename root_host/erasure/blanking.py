@@ -91,7 +91,8 @@ def forget(run: Run, traces: Traces, now: float) -> bool:
         if is_about:
             step.progress.result = None
     if is_about:
-        words.update(words_in(*(str(each["label"]) for each in held)))
+        # Labels also hold words such as "note", which the tools use too and which give nobody away.
+        words.update({*words_in(*(str(each["label"]) for each in held))} - {*words_in(*run.plan.contracts)})
     if is_about or _echoes(run.plan.title, words):
         run.plan.title = _action(steps[-1])
     if run.ending and any(step.id == run.ending.step for step in touched):

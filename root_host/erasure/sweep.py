@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 
 from sqlmodel import Session, col, delete, select, update
 
@@ -18,6 +19,8 @@ from workflow.playbooks import Playbook
 from workflow.run import Run
 
 _BATCH = 200
+# Longer than a waiting SQLite writer sleeps between its tries.
+_PAUSE_SECONDS = 0.12
 # Its desk still needs what it has read, and would write it back.
 _UNDER_WAY = ("running", "waiting")
 
@@ -91,11 +94,14 @@ def _clear_defaults(database: Database, workspace: str, traces: Traces) -> None:
 
 
 def _wipe_freed_text(database: Database) -> None:
-    if database.is_sqlite:
+    """On SQLite. A large index is rewritten in steps, between which the journal can write."""
+    for step in count():
         with database.write("history") as session:
-            purge_index(session.connection(), RunEntry)
-        with database.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            if not purge_index(session.connection(), RunEntry, resume=step > 0):
+                break
+        time.sleep(_PAUSE_SECONDS)
+    with database.engine.connect() as connection:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def advance(database: Database, due: DueErasure) -> list[str]:
@@ -112,6 +118,6 @@ def advance(database: Database, due: DueErasure) -> list[str]:
         session.exec(
             update(DueErasure).where(its).values(runs=left) if left else delete(DueErasure).where(its)
         )
-    if again or not left:
+    if database.is_sqlite and (again or not left):
         _wipe_freed_text(database)
     return visited

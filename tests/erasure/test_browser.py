@@ -2,10 +2,10 @@
 
 import secrets
 from pathlib import Path
-from time import monotonic
 
 from tests.faults.breaking import HOOKS, PLAIN, lose_reply
-from tests.harness.desktop import PATIENCE, bind, step
+from tests.harness.desktop import bind, step
+from tests.ops.programs import until
 
 
 def saved(desktop, run, approve=False):
@@ -19,7 +19,7 @@ def saved(desktop, run, approve=False):
 
 def forgotten(desktop, text):
     """Waits until no row of Root's holds the text, nor on SQLite any byte of its files."""
-    stack, deadline = desktop.stack, monotonic() + PATIENCE
+    stack = desktop.stack
     columns = {"run": "title || plan", "step": "progress", "run_entry": "search_text"}
 
     def held():
@@ -32,9 +32,7 @@ def forgotten(desktop, text):
         queries = (f"SELECT 1 FROM {table} WHERE {column} ILIKE :text" for table, column in columns.items())
         return any(stack.sql("root", query, text=f"%{text}%") for query in queries)
 
-    while held():
-        assert monotonic() < deadline
-        desktop.page.wait_for_timeout(100)
+    until(lambda: not held())
 
 
 def add_and_find(desktop, surname):
@@ -66,11 +64,5 @@ def test_an_erased_customer_leaves_the_history(stack, open_desktop):
     lose_reply(desktop.frame("Customers"), "app/save", skip=1, then_reload=True)
     saved(desktop, desktop.start(erase), approve=True)
     forgotten(desktop, "vuxley")
-    assert (
-        stack.sql(
-            "customers",
-            "SELECT key FROM untold_erasure WHERE workspace = :ours",
-            ours=desktop.account.workspace,
-        )
-        == []
-    )
+    untold = "SELECT key FROM untold_erasure WHERE workspace = :ours"
+    until(lambda: not stack.sql("customers", untold, ours=desktop.account.workspace))

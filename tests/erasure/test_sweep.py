@@ -57,7 +57,8 @@ def test_a_run_that_held_the_record_keeps_only_that_it_saved():
         *pick("find_ada", CUSTOMER),
         step("note", "customers.add_note", customer=to("find_ada"), text="Ada rang"),
     ]
-    run = after(ran(*named, title="Help Ada"), names=[])
+    note = {"record": snapshot(CUSTOMER) | {"label": "Note for Ada"}}
+    run = after(ran(*named, title="Help Ada", note=note), names=[])
     assert "ada" not in text_of(run)
     told = report(run)
     assert (told["status"], told["saved"], told["erased"]) == ("passed", ["note"], True)

@@ -11,6 +11,7 @@ from mcp import MCPError
 from playwright.sync_api import expect
 from websockets.sync.client import connect as open_socket
 
+from root_host.erasure.tables import DueErasure
 from root_host.upkeep.backups import backup, restore
 from root_host.upkeep.rows import tables
 from shared_domain.hosting.database import opened
@@ -121,6 +122,17 @@ def test_an_unreachable_database_is_named_and_an_odd_title_does_not_block_it(sce
         with own_postgres.stopped(), pytest.raises(MCPError, match="the database failed"):
             agent.run(search)
         assert agent.run(search)["status"] == "passed"
+
+
+def test_an_erasure_that_either_node_carries_out_reaches_the_desk(scene):
+    agent, name = scene.agent(scene.other), f"Quillon {scene.subject}"
+    run = agent.run([step("s", "customers.search_customers", query=name)], title=name)["workflow_id"]
+    with scene.stack.database("root").write("tests") as session:
+        session.add(
+            DueErasure(id="e", workspace=scene.desktop.account.workspace, records=[], names=[name], told_at=0)
+        )
+    until(lambda: "erased" in agent.report(run))
+    assert scene.subject not in str(agent.report(run, step="s"))
 
 
 def test_a_round_of_chaos(scene):
