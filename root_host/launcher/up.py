@@ -44,7 +44,9 @@ def up(*, demo: bool, rows: int, port: int, data_dir: Path | None, browser: bool
     apps = factories()
     ports = {app: port + offset for offset, app in enumerate(apps)}
     origins = {app: _local_origin(app, ports[app]) for app in apps}
-    installation = Installation(origins=origins, demo=demo, rows=rows, given=given_settings())
+    # These are kept in the data folder, which is no place for the password of PostgreSQL's administrator.
+    given = {name: value for name, value in given_settings().items() if name != "ROOTDESK_ADMIN_DATABASE_URL"}
+    installation = Installation(origins=origins, demo=demo, rows=rows, given=given)
     folder = DataFolder(data_dir)
 
     with suppress(KeyboardInterrupt), folder.claimed():

@@ -133,7 +133,9 @@ def test_a_taken_port_is_named(tmp_path):
 def test_an_app_that_cannot_start_is_named_and_its_database_is_not_forgotten(tmp_path):
     ports = free_ports(len(APPS))
     command = ("up", "--no-browser", "--port", ports[0], "--data-dir", tmp_path)
-    refused = rootdesk(*command, settings={"ROOTDESK_CASES_DATABASE_URL": f"sqlite:///{tmp_path}/no/file"})
+    urls = {"CASES": f"sqlite:///{tmp_path}/no/file", "ADMIN": "hunter2"}
+    refused = rootdesk(*command, settings={f"ROOTDESK_{app}_DATABASE_URL": url for app, url in urls.items()})
+    assert "hunter2" not in (tmp_path / "last-start.json").read_text()
     assert refused.returncode == 1
     assert "cases: The database failed: unable to open database file" in refused.stderr
     assert "Traceback" not in refused.stderr
