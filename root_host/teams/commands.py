@@ -15,9 +15,7 @@ def create_workspace(
     data_dir: DataDir = None,
 ) -> None:
     """Add an empty workspace, and print the one-time link with which its first admin joins."""
-    from pydantic import TypeAdapter
-
-    from root_host.accounts.forms import Email, WorkspaceForm
+    from root_host.accounts.forms import WorkspaceForm, canonical_email
     from root_host.accounts.operators import by_email
     from root_host.accounts.tables import Workspace
     from root_host.teams import invitations
@@ -25,7 +23,8 @@ def create_workspace(
 
     with roots_database(data_dir) as (settings, database), database.write("accounts") as session:
         workspace = Workspace(**WorkspaceForm(workspace=name, time_zone=time_zone, currency=currency).columns)
-        email = TypeAdapter(Email).validate_python(admin)
+        if not (email := canonical_email(admin)):
+            raise BadSettings("--admin takes an address such as name@example.com.")
         if by_email(session, email):
             raise BadSettings(f"{email} already has an account, and an address belongs to one workspace.")
         session.add(workspace)

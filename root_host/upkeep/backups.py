@@ -53,6 +53,8 @@ def backup(urls: Mapping[str, str], file: Path) -> dict[str, int]:
     """Gives the number of rows saved of each app. One that has never started has nothing to save."""
     if file.exists():
         raise BadSettings(f"{file} exists already. Choose another name.")
+    if not file.parent.is_dir():
+        raise BadSettings(f"There is no folder {file.parent}.")
     with ExitStack() as stack:
         # Root first: a journal that lags behind a provider is settled, while one ahead would misreport.
         apps = sorted(urls, key=lambda app: app != ROOT)

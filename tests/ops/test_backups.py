@@ -158,6 +158,8 @@ def test_a_backup_neither_overwrites_a_file_nor_leaves_a_table_out(small, tmp_pa
     urls, file = small
     with pytest.raises(BadSettings, match="exists already"):
         backup(urls, file)
+    with pytest.raises(BadSettings, match="no folder"):
+        backup(urls, tmp_path / "nowhere/backup.zip")
     with started("cases", urls["cases"]) as service, service.database.write("test") as session:
         session.execute(text("CREATE TABLE made_by_hand (id integer)"))
     with pytest.raises(BadSettings, match="made_by_hand"):
