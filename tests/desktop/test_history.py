@@ -9,7 +9,7 @@ from root_host.inspector.steps import text_of
 from root_host.inspector.tables import RunEntry
 from root_host.store.tables import RunRow
 from shared_domain.hosting.database import Database
-from shared_domain.hosting.search import ensure_index, search_text
+from shared_domain.hosting.search import FEW_ROWS, ensure_index, search_text
 from tests.workflow.shop import QUOTE, REFERENCE, frozen, step
 from workflow.run import Run
 
@@ -102,10 +102,11 @@ def test_a_long_history_takes_no_more_work_than_a_short_one(tmp_path):
         assert sizes == [history.PAGE + 1, history.PAGE + 1, 1, 0]
         return len(steps)
 
-    add_indexed(database, range(100))
+    # Up to FEW_ROWS are read without the index, so the work must be flat from there on.
+    add_indexed(database, range(FEW_ROWS + 1))
     short = work()
-    add_indexed(database, range(100, 10_000))
-    assert work() < 2 * short
+    add_indexed(database, range(FEW_ROWS + 1, 5 * FEW_ROWS))
+    assert work() < 1.2 * short
     database.engine.dispose()
 
 
