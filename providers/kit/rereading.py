@@ -13,6 +13,7 @@ from shared_domain.schemas import Json
 
 # Good enough to ask for the password on. The Save that brings the approval always reads again.
 RECENT = timedelta(minutes=1)
+_CONTENT = ("version", "label", "fields")
 _ON_A_REQUEST = ("approve_request", "amend_request")
 
 
@@ -56,7 +57,7 @@ def _renewed(form: Form, fresh: list[Json]) -> list[Json]:
         for copy in copies:
             if not (record := by_id.get((copy["entity"], copy["id"]))):
                 gone.append(copy)
-            elif record["version"] < copy["version"]:
+            elif record["version"] < copy["version"] or all(record[part] == copy[part] for part in _CONTENT):
                 records.append(copy)
             else:
                 records.append(record | {"picked_by": copy.get("picked_by")})
