@@ -11,6 +11,7 @@ from providers.kit.operations import Operation
 from providers.kit.referrals import Request
 from providers.kit.rows import Row
 from shared_domain.codes import Code, fault
+from shared_domain.erasures import mention
 from shared_domain.hosting.search import purge_index
 
 # A waiting SQLite writer tries for the lock every 0.1 s.
@@ -23,7 +24,7 @@ def _erased(context: Context, change: Change) -> set[str]:
     return {
         mentions.of_row(context.app, type(each), each.id)
         if isinstance(each, Row)
-        else mentions.of_snapshot(each.entity, each.id)
+        else mention(each.entity, each.id)
         for each in [*change.erases, *deleted]
     }
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from providers.kit.rows import Row, model_named
+from shared_domain.erasures import mention
 
 if TYPE_CHECKING:
     from providers.kit.provider import Provider
@@ -11,18 +12,14 @@ if TYPE_CHECKING:
 
 def of_row(app: "Provider", model: type[Row], id_: object) -> str:
     entity = app.entities_by_model.get(model)
-    return f"{entity.type if entity else model.__tablename__}:{id_}"
-
-
-def of_snapshot(entity: str, id_: str) -> str:
-    return f"{entity}:{id_}".replace(" ", "%20")
+    return mention(entity.type if entity else str(model.__tablename__), id_)
 
 
 def within(app: "Provider", value: Any) -> Iterator[str]:
     """The snapshots at any depth of some JSON, and the changed rows with their parents."""
     if isinstance(value, dict):
         if "taken_at" in value and "entity" in value:
-            yield of_snapshot(value["entity"], value["id"])
+            yield mention(value["entity"], value["id"])
         elif "parents" in value and "table" in value:
             for table, id_ in [(value["table"], value["id"]), *value["parents"]]:
                 if model := model_named(table):
