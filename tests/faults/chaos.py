@@ -26,10 +26,10 @@ WRITES = {
 }
 
 
-def stack_for(folder, **options):
+def stack_for(folder, variants=(), **options):
     apps = {name: factory for name, factory in factories().items() if name in ("root", *LABELS)}
     # So that a slow restart on a busy machine is not taken for a provider that is gone.
-    return Stack(folder, apps=apps, settings={"ROOTDESK_ANSWER_SECONDS": "60"}, **options)
+    return Stack(folder, apps=apps | dict(variants), settings={"ROOTDESK_ANSWER_SECONDS": "60"}, **options)
 
 
 def _judge_write(stack, trial, id_):

@@ -5,17 +5,16 @@ from playwright.sync_api import expect
 
 from root_host.launcher.serving import factories
 from tests.faults.breaking import open_breakable
+from tests.faults.chaos import stack_for
 from tests.harness.desktop import PATIENCE, bind, step
 from tests.harness.stack import Stack
 
 
 @pytest.fixture(scope="session")
 def fragile(tmp_path_factory):
-    """Root and Customers, to kill and revive. Customers' clock is 20 s fast."""
-    apps = {"root": factories()["root"], "customers": "tests.faults.variants:customers_fast"}
-    # A restart on a busy machine can outlast the default.
-    settings = {"ROOTDESK_ANSWER_SECONDS": "60"}
-    with Stack(tmp_path_factory.mktemp("fragile"), apps=apps, settings=settings) as stack:
+    """To kill and revive. Customers' clock is 20 s fast."""
+    variants = {"customers": "tests.faults.variants:customers_fast"}
+    with stack_for(tmp_path_factory.mktemp("fragile"), variants) as stack:
         yield stack
 
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.faults import breaking
+from tests.faults.chaos import assert_clean_round
 from tests.harness.mcp import connect, token_for
 
 
@@ -126,3 +127,8 @@ def test_a_provider_that_never_loads_fails_its_own_step_only(scene_on, hasty):
 
     desktop.page.unroute_all(behavior="ignoreErrors")
     assert desktop.run(search)["status"] == "passed"
+
+
+def test_a_round_of_chaos(scene):
+    """Last, since it leaves two more windows open. The round on two nodes is in tests/ops/test_nodes.py."""
+    assert_clean_round(scene.desktop, seed=1)

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from root_host.launcher.serving import factories
 from shared_domain.hosting.exposure import require_fit_for_network
 from shared_domain.hosting.settings import Hosted
+from tests.faults.breaking import PLAIN
 from tests.harness.command import rootdesk
 from tests.harness.desktop import reference_pass
 from tests.harness.proxy import require_caddy
@@ -68,7 +69,7 @@ def test_the_pass_runs_over_https_with_the_settings_of_the_compose_file(postgres
         stack.settings |= settings[app]
 
     with stack:
-        desktop = open_desktop(stack, ignore_https_errors=True)
+        desktop = open_desktop(stack, ignore_https_errors=True, **PLAIN)
         run = desktop.start(reference_pass("Over TLS"))
         desktop.waiting(run, "customers")
         desktop.press("Customers", "Pick Ada Okafor")

@@ -18,6 +18,7 @@ from playwright.sync_api import expect
 
 from root_host.launcher.serving import factories
 from shared_domain.hosting.exposure import holds_demo
+from tests.faults.breaking import PLAIN
 from tests.harness.command import rootdesk
 from tests.harness.stack import free_ports
 from tests.ops.programs import CHECKOUT, ROOTDESK, get, program, until
@@ -77,7 +78,7 @@ def test_the_installed_demo_starts_recovers_and_stops(installed, chromium, tmp_p
         until(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text().strip() == link)
         assert "ROOTDESK_" not in (tmp_path / "environment").read_text()
 
-        with chromium.new_context() as context:
+        with chromium.new_context(**PLAIN) as context:
             page = context.new_page()
             page.goto(link)
             page.get_by_role("button", name="Open Customers", exact=True).click()

@@ -12,6 +12,9 @@ from tests.harness.mcp import connect, token_for
 from tests.teams.people import NEW_PASSWORD, Denied, Person
 from tests.teams.test_review import held, neglect
 
+# Drawing costs more than anything that these tests check.
+STILL = {"reduced_motion": "reduce", "viewport": {"width": 1280, "height": 720}}
+
 
 def settings(desktop, title):
     desktop.page.get_by_role("menuitem", name="Root", exact=True).click()
@@ -77,7 +80,10 @@ def paid(desktop):
 
 @pytest.fixture
 def member(open_desktop, stack, workspace):
-    return lambda role="admin", name="Sam Rivera": open_desktop(stack, stack.account(role, workspace, name))
+    def open_(role="admin", name="Sam Rivera"):
+        return open_desktop(stack, stack.account(role, workspace, name), **STILL)
+
+    return open_
 
 
 def test_a_passkey_that_approves_ten_pays_no_thousand(member):
@@ -165,7 +171,7 @@ def test_a_refund_by_two_people(member, chromium, email):
     link = invitation.locator("pre").inner_text()
     press(invitation, "Done")
 
-    with chromium.new_context(viewport={"width": 1440, "height": 900}) as context:
+    with chromium.new_context(**STILL) as context:
         page = context.new_page()
         page.goto(link)
         page.get_by_label("Your name").fill("Noor Haddad")
