@@ -6,7 +6,7 @@ from sqlalchemy import insert, select
 
 from benchmarks.measure import ms, table, timed, times
 from providers.customers.app import app
-from providers.kit.operations import Operation
+from providers.kit.operating.operations import Operation
 from providers.kit.testing import Served
 
 SIZES = (100, 100_000)

@@ -5,7 +5,7 @@ from functools import partial
 import httpx2
 
 from benchmarks.measure import Bench, megabytes, ms, table, timed, times
-from providers.kit.samples import SAMPLER
+from providers.kit.serving.samples import SAMPLER
 
 SIZES = (10_000, 1_000_000)
 PLACES = {

@@ -1,12 +1,21 @@
 """What any provider is built on. These names are its public API."""
 
-from providers.kit.changes import Change, Effect, create, delete, insert_many, lasting, quietly, update
-from providers.kit.context import Context
-from providers.kit.entities import Entity, Filter
-from providers.kit.inputs import Amount, Input, LongText, OptionalLongText, OptionalText, Own, Text
-from providers.kit.provider import Provider
-from providers.kit.reversal import Done
-from providers.kit.rows import Record, Row, json_field, money_field
+from providers.kit.declaring.changes import (
+    Change,
+    Effect,
+    create,
+    delete,
+    insert_many,
+    lasting,
+    quietly,
+    update,
+)
+from providers.kit.declaring.context import Context
+from providers.kit.declaring.entities import Entity, Filter
+from providers.kit.declaring.inputs import Amount, Input, LongText, OptionalLongText, OptionalText, Own, Text
+from providers.kit.declaring.provider import Provider
+from providers.kit.declaring.reversal import Done
+from providers.kit.declaring.rows import Record, Row, json_field, money_field
 from providers.kit.transfer.page import offer_sheets
 from providers.kit.transfer.sheets import Cells, Column, Draft, Link, Sheet, Values
 from shared_domain.codes import Code, Refused

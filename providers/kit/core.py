@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
 
-from providers.kit.context import Context
-from providers.kit.provider import Provider
-from providers.kit.requests import handle
-from providers.kit.service import Service
-from providers.kit.views import Views
+from providers.kit.declaring.context import Context
+from providers.kit.declaring.provider import Provider
+from providers.kit.serving.requests import handle
+from providers.kit.serving.service import Service
+from providers.kit.serving.views import Views
 from shared_domain.claims import VISIT_SECONDS
 from shared_domain.codes import Code, Refused, explain
 from shared_domain.hosting.database import Database

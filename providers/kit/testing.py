@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 import pytest
 from markupsafe import Markup
 
-from providers.kit import rereading
-from providers.kit.provider import Provider
-from providers.kit.requests import handle
-from providers.kit.rows import Row
-from providers.kit.service import Service
+from providers.kit.approvals import rereading
+from providers.kit.declaring.provider import Provider
+from providers.kit.declaring.rows import Row
+from providers.kit.serving.requests import handle
+from providers.kit.serving.service import Service
 from shared_domain.claims import Approval, Challenge, Launch, Parcel, Ticket
 from shared_domain.codes import Code, Refused
 from shared_domain.contracts import SETTLE, TICKET

@@ -15,7 +15,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from providers.kit.referrals import Request
+from providers.kit.approvals.referrals import Request
 from providers.kit.testing import Served
 from shared_domain.codes import Code, fault
 from tests.durability.world import APPS, Installation

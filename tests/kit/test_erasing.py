@@ -3,8 +3,8 @@ from types import SimpleNamespace
 from sqlmodel import select
 
 from providers.kit import Code, insert_many
-from providers.kit.operations import Operation
-from providers.kit.referrals import Request
+from providers.kit.approvals.referrals import Request
+from providers.kit.operating.operations import Operation
 from providers.kit.testing import Served
 from tests.kit.library import Book, Review, app
 
@@ -75,7 +75,7 @@ def test_others_write_between_the_steps_of_rewriting_a_large_index(tmp_path, mon
     book, added = sam.run("create_book", title="Xyzzy").record, []
     monkeypatch.setattr("shared_domain.hosting.search.PURGE_PAGES", 12)
     pause = SimpleNamespace(sleep=lambda _: added.append(kim.run("create_book", title="Emma")))
-    monkeypatch.setattr("providers.kit.erasing.time", pause)
+    monkeypatch.setattr("providers.kit.erasure.erasing.time", pause)
     sam.run("erase_book", book=book)
     stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())
     assert sam.run("search_books", query="emma").total == len(added) > 3

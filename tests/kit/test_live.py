@@ -6,15 +6,15 @@ from starlette.routing import WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from providers.kit.live import Watcher
-from providers.kit.service import Service
+from providers.kit.serving.live import Watcher
+from providers.kit.serving.service import Service
 from shared_domain.hosting.database import Database
 
 
 @pytest.fixture
 def listen(served, monkeypatch):
     """Connects to another node, which shares nothing with `served` but the database."""
-    monkeypatch.setattr("providers.kit.live.POLL_SECONDS", 0.01)
+    monkeypatch.setattr("providers.kit.serving.live.POLL_SECONDS", 0.01)
     ours = served.service
     database = Database(ours.database.address.render_as_string(hide_password=False))
     watcher = Watcher(Service(ours.app, database, ours.sealer.keys))

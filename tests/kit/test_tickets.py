@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from providers.kit.requests import handle
+from providers.kit.serving.requests import handle
 from shared_domain.claims import Ticket
 from shared_domain.codes import Code, Refused
 from shared_domain.seals import Sealer

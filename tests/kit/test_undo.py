@@ -112,7 +112,7 @@ def test_activity_pages_miss_nothing(sam, same_moment, monkeypatch):
         with sam.service.context(sam.person) as context:
             now = context.now
         monkeypatch.setattr(sam.service.database, "now", lambda _: now)
-    monkeypatch.setattr("providers.kit.activity.PAGE_SIZE", 2)
+    monkeypatch.setattr("providers.kit.operating.activity.PAGE_SIZE", 2)
     for number in range(3):
         sam.run("create_book", title=f"Book {number}")
     text = sam.go("/activity")

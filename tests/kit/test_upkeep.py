@@ -5,7 +5,7 @@ from sqlalchemy import event
 from sqlmodel import select
 
 from providers.kit import Code, Refused
-from providers.kit.operations import Operation
+from providers.kit.operating.operations import Operation
 from providers.kit.testing import Served
 from tests.kit.library import Book, app
 

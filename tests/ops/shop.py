@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from pkgutil import resolve_name
 
-from providers.kit.samples import SAMPLER
-from providers.kit.service import Service
+from providers.kit.serving.samples import SAMPLER
+from providers.kit.serving.service import Service
 from shared_domain.hosting.database import Database
 
 APPS = ("customers", "catalog", "cases")

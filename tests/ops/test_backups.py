@@ -10,8 +10,8 @@ from sqlalchemy import text
 from sqlmodel import SQLModel, select
 
 from providers.customers.models import Customer, Note
-from providers.kit.operations import Operation
-from providers.kit.samples import SAMPLER
+from providers.kit.operating.operations import Operation
+from providers.kit.serving.samples import SAMPLER
 from root_host.accounts.tables import Account, SignIn
 from root_host.app import migrate_root
 from root_host.inspector.tables import RunEntry

@@ -7,7 +7,7 @@ from sqlalchemy import text
 
 from providers.customers.models import Customer
 from providers.kit import insert_many
-from providers.kit.samples import SAMPLER
+from providers.kit.serving.samples import SAMPLER
 from tests.ops.shop import found, started
 
 NAMES = ["Zoë Müller", "Łukasz Straße", "O’Brien-Smith", "李雷", "Ἀθηνᾶ", "Иван Ёлкин", "अनिल", "İpek ışık"]

@@ -2,7 +2,7 @@
 
 from providers.customers.app import app
 from providers.kit import Change, Input, Refused
-from providers.kit.entities import Entity
+from providers.kit.declaring.entities import Entity
 
 
 def reworded():

@@ -14,9 +14,9 @@ from itertools import product
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from providers.kit.requests import REQUESTS
+from providers.kit.serving.requests import REQUESTS
+from providers.kit.serving.web import application_for
 from providers.kit.testing import Served
-from providers.kit.web import application_for
 from shared_domain.claims import Parcel
 from shared_domain.codes import Refused
 from shared_domain.manifest import DEMO_WORKSPACE

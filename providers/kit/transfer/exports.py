@@ -10,7 +10,7 @@ from typing import Any
 from babel.numbers import get_decimal_symbol
 from sqlmodel import col
 
-from providers.kit.context import Context
+from providers.kit.declaring.context import Context
 from providers.kit.transfer import jobs
 from providers.kit.transfer.cells import guarded
 from providers.kit.transfer.jobs import BATCH

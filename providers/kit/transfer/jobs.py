@@ -14,7 +14,7 @@ from typing import Any
 from sqlalchemy import bindparam, delete, or_, update
 from sqlmodel import SQLModel, col, select
 
-from providers.kit.context import Context
+from providers.kit.declaring.context import Context
 from providers.kit.transfer.sheets import Sheet
 from providers.kit.transfer.state import State
 from providers.kit.transfer.tables import ImportJob, ImportLink, ImportRow

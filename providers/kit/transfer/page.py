@@ -5,10 +5,10 @@ from typing import Any
 
 from babel.dates import format_date
 
-from providers.kit import operations
-from providers.kit.context import Context
-from providers.kit.provider import Page, Provider
-from providers.kit.screens import place_with
+from providers.kit.declaring.context import Context
+from providers.kit.declaring.provider import Page, Provider
+from providers.kit.operating import operations
+from providers.kit.serving.screens import place_with
 from providers.kit.transfer import limits, saving
 from providers.kit.transfer.amounts import readings_of
 from providers.kit.transfer.dates import days_of

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from providers.kit.context import Context
+from providers.kit.declaring.context import Context
 from providers.kit.transfer.amounts import currencies_of, currency_among, read_count, read_number
 from providers.kit.transfer.cells import Cell, Unreadable, quoted, read_text, text_of, word
 from providers.kit.transfer.dates import read_moment

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from providers.kit.rows import revived
+from providers.kit.declaring.rows import revived
 from providers.kit.transfer.jobs import Job
 from providers.kit.transfer.sheets import Values
 from providers.kit.transfer.state import Report

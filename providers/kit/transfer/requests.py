@@ -3,10 +3,11 @@
 from contextlib import suppress
 from itertools import groupby, islice
 
-from providers.kit import operations, screens
-from providers.kit.context import Context
-from providers.kit.requests import Body, request
-from providers.kit.service import Service
+from providers.kit.declaring.context import Context
+from providers.kit.operating import operations
+from providers.kit.serving import screens
+from providers.kit.serving.requests import Body, request
+from providers.kit.serving.service import Service
 from providers.kit.transfer import checking, jobs, page, saving, steps, uploads
 from providers.kit.transfer.jobs import Overtaken
 from shared_domain.claims import Parcel

@@ -7,9 +7,9 @@ from sqlalchemy import bindparam, func, insert, update
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
-from providers.kit import operations
-from providers.kit.changes import complete, derive
-from providers.kit.rows import revived
+from providers.kit.declaring.changes import complete, derive
+from providers.kit.declaring.rows import revived
+from providers.kit.operating import operations
 from providers.kit.transfer import checking
 from providers.kit.transfer.jobs import BATCH, Job
 from providers.kit.transfer.limits import MAX_UPDATES, too_much

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 from sqlalchemy import bindparam
 from sqlmodel import select
 
-from providers.kit.context import Context
-from providers.kit.entities import Entity
-from providers.kit.inputs import OptionalText
-from providers.kit.rows import Row
+from providers.kit.declaring.context import Context
+from providers.kit.declaring.entities import Entity
+from providers.kit.declaring.inputs import OptionalText
+from providers.kit.declaring.rows import Row
 from providers.kit.transfer.cells import Cell, text_of, word
 from providers.kit.transfer.tables import ImportJob
 from shared_domain.snapshots import Card

@@ -7,7 +7,7 @@ from typing import IO
 
 from sqlalchemy import insert
 
-from providers.kit.context import Context
+from providers.kit.declaring.context import Context
 from providers.kit.transfer import checking, jobs
 from providers.kit.transfer.cells import text_of
 from providers.kit.transfer.files import table_in

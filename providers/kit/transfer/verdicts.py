@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from providers.kit.previews import shown
-from providers.kit.rows import is_money
+from providers.kit.declaring.rows import is_money
+from providers.kit.operating.previews import shown
 from providers.kit.transfer.cells import in_a_sentence, quoted, text_of
 from providers.kit.transfer.reading import Problems, Reader
 from providers.kit.transfer.sheets import Cells, Draft, Values

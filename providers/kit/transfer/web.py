@@ -11,8 +11,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from providers.kit.context import Context
-from providers.kit.service import Service
+from providers.kit.declaring.context import Context
+from providers.kit.serving.service import Service
 from providers.kit.transfer import exports, jobs, limits, page, requests, uploads  # noqa: F401  It registers them.
 from shared_domain.claims import Launch
 from shared_domain.roles import require

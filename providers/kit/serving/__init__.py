@@ -1,0 +1,1 @@
+"""A running provider: its requests, its screens, and its upkeep."""
