@@ -20,7 +20,6 @@ class Case(Record, table=True):
         Index(None, "workspace", "customer_id"),
         Index(None, "workspace", "status"),
         Index(None, "workspace", "priority"),
-        Row.__table_args__,
     )
 
     subject: str
@@ -47,7 +46,7 @@ class CaseEvent(Row, table=True):
     """A line of a case's timeline: what someone did, and what they wrote with it."""
 
     __tablename__ = "case_event"
-    __table_args__ = (Index(None, "case_id", "workspace"), Row.__table_args__)
+    __table_args__ = (Index(None, "case_id", "workspace"),)
 
     case_id: int = Field(foreign_key="support_case.id")
     author: str
@@ -59,7 +58,7 @@ class Policy(Row, table=True):
     """What may be credited on orders in one currency."""
 
     __tablename__ = "compensation_policy"
-    __table_args__ = (UniqueConstraint("workspace", "currency"), Row.__table_args__)
+    __table_args__ = (UniqueConstraint("workspace", "currency"),)
 
     currency: str
     delay_hours: int = Field(title="Hours late for a delay credit")
@@ -81,7 +80,6 @@ class Entry(Record, table=True):
         Index(None, "workspace", "case_id"),
         Index(None, "workspace", "kind"),
         UniqueConstraint("workspace", "reverses_id"),
-        Row.__table_args__,
     )
 
     kind: EntryKind = Field(sa_type=String, repr=False)

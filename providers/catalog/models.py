@@ -16,7 +16,6 @@ class Product(Record, table=True):
     __table_args__ = (
         UniqueConstraint("workspace", "sku"),
         Index(None, "workspace", "archived"),
-        Row.__table_args__,
     )
 
     name: str
@@ -45,7 +44,6 @@ class Order(Record, table=True):
         Index(None, "workspace", "customer_id"),
         Index(None, "workspace", "status"),
         Index(None, "workspace", "due_at", sqlite_where=NOT_ON_TIME, postgresql_where=NOT_ON_TIME),
-        Row.__table_args__,
     )
 
     # Without the #. It never changes: Cases keeps an order's ledger under it.
@@ -100,7 +98,7 @@ class Line(Record, table=True):
     """What was sold, as it was named and priced then."""
 
     __tablename__ = "order_line"
-    __table_args__ = (Index(None, "order_id", "workspace"), Row.__table_args__)
+    __table_args__ = (Index(None, "order_id", "workspace"),)
 
     order_id: int = Field(default=None, foreign_key="customer_order.id")
     name: str
@@ -126,7 +124,7 @@ class Line(Record, table=True):
 
 class ShipmentEvent(Row, table=True):
     __tablename__ = "shipment_event"
-    __table_args__ = (Index(None, "order_id", "workspace"), Row.__table_args__)
+    __table_args__ = (Index(None, "order_id", "workspace"),)
 
     order_id: int = Field(foreign_key="customer_order.id")
     status: ShipmentStatus = Field(sa_type=String)

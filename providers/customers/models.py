@@ -3,11 +3,11 @@
 from sqlalchemy import Index
 from sqlmodel import Field
 
-from providers.kit import Record, Row
+from providers.kit import Record
 
 
 class Customer(Record, table=True):
-    __table_args__ = (Index(None, "workspace", "email"), Row.__table_args__)
+    __table_args__ = (Index(None, "workspace", "email"),)
 
     name: str
     # In lower case, so that an exact filter finds it however it was typed.
@@ -25,7 +25,7 @@ class Customer(Record, table=True):
 
 class Note(Record, table=True):
     __tablename__ = "customer_note"
-    __table_args__ = (Index(None, "customer_id", "workspace"), Row.__table_args__)
+    __table_args__ = (Index(None, "customer_id", "workspace"),)
 
     customer_id: int = Field(foreign_key="customer.id")
     text: str

@@ -17,7 +17,6 @@ class Request(Record, table=True):
     __table_args__ = (
         Index(None, "workspace", "status", "id"),
         Index(None, "workspace", "key", unique=True),
-        Record.__table_args__,
     )
 
     # That of its operation, which holds the form's values.

@@ -17,8 +17,6 @@ _models: dict[str, type["Row"]] = {}
 class Row(SQLModel):
     """A row of one workspace. The kit fills in these columns."""
 
-    __table_args__: Any = {}
-
     id: int = Field(default=None, primary_key=True)
     workspace: str = Field(default="", index=True)
     version: int = 1

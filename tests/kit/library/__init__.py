@@ -51,7 +51,7 @@ class BookCard(Card):
 
 
 class Book(Record, table=True):
-    __table_args__ = (UniqueConstraint("workspace", "code"), Record.__table_args__)
+    __table_args__ = (UniqueConstraint("workspace", "code"),)
 
     title: str
     author: str = ""
