@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import Connection, func, select
 from sqlalchemy.exc import DBAPIError
 
-from root_host.desk.link import spawn
+from root_host.chores import spawn
 from shared_domain.hosting.database import Database, libpq, lock_key
 from shared_domain.hosting.logs import log, log_failure
 

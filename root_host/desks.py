@@ -13,11 +13,11 @@ from sqlmodel import col, select
 
 from root_host.accounts import sign_ins
 from root_host.accounts.operators import Operator
-from root_host.chores import repeating
+from root_host.chores import repeating, spawn
 from root_host.cluster import REJOINED
 from root_host.desk.control import WITHDRAW_SECONDS
 from root_host.desk.desk import Desk
-from root_host.desk.link import SIGNED_OUT, Link, spawn
+from root_host.desk.link import SIGNED_OUT, Link
 from root_host.gateway import Caller
 from root_host.hub import Hub
 from root_host.relay.routing import Router

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from root_host.agents import panel  # noqa: F401  Importing it declares its handlers.
-from root_host.desk.link import spawn
+from root_host.chores import spawn
 from root_host.hub import Hub
 
 PATHS = {

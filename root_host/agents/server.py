@@ -12,7 +12,7 @@ from mcp.server.lowlevel import Server
 from pydantic_core import to_json
 
 from root_host.accounts.operators import Operator
-from root_host.desk.link import spawn
+from root_host.chores import spawn
 from root_host.gateway import TOOLS, Caller, tools_for
 from root_host.hub import Hub
 

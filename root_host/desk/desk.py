@@ -9,9 +9,10 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from root_host.accounts.operators import Operator
+from root_host.chores import spawn
 from root_host.desk.exchange import exchange
 from root_host.desk.journal import Journal
-from root_host.desk.link import ELSEWHERE, RECONNECT, Link, spawn
+from root_host.desk.link import ELSEWHERE, RECONNECT, Link
 from root_host.desk.marks import Marks
 from root_host.desk.windows import Window
 from root_host.hub import Hub

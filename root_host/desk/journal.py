@@ -5,7 +5,7 @@ import time
 from copy import deepcopy
 from typing import TYPE_CHECKING
 
-from root_host.desk.link import spawn
+from root_host.chores import spawn
 from root_host.metrics import RUNS
 from root_host.store import runs
 from shared_domain.codes import Code, Refused

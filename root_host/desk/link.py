@@ -1,15 +1,16 @@
 """The server's end of a desktop's socket: requests and notices both ways, as in `peer.js`."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from root_host.chores import spawn
 from shared_domain.codes import Code, Refused
 from shared_domain.hosting.logs import log_failure
 
@@ -17,23 +18,6 @@ RECONNECT = 1000
 # Close codes after which a tab does not reconnect.
 ELSEWHERE, SIGNED_OUT = 4001, 4002
 MAX_UNSENT = 1000
-
-Result = TypeVar("Result")
-
-_tasks: set[asyncio.Task[Any]] = set()
-
-
-def spawn(work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-    """Run in the background. The loop itself holds its tasks only weakly."""
-
-    def done(task: asyncio.Task[Any]) -> None:
-        _tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            log_failure(error)
-
-    _tasks.add(task := asyncio.create_task(work))
-    task.add_done_callback(done)
-    return task
 
 
 class Unanswered(Refused):

@@ -10,8 +10,8 @@ from typing import Any
 from sqlalchemy import Row, delete, func, insert, or_
 from sqlmodel import col
 
+from root_host.chores import spawn
 from root_host.cluster import REJOINED, Cluster
-from root_host.desk.link import spawn
 from root_host.relay.tables import Letter
 from shared_domain.hosting.database import Database
 from shared_domain.schemas import Json

@@ -4,8 +4,8 @@ import asyncio
 from contextlib import suppress
 
 from root_host.accounts import openid, sign_ins
+from root_host.chores import spawn
 from root_host.desk.desk import Desk
-from root_host.desk.link import spawn
 from root_host.hub import Hub
 from root_host.panels import redraw
 from root_host.teams import (  # noqa: F401  Importing a module declares its panels and handlers.
