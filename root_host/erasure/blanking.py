@@ -3,6 +3,7 @@
 from root_host.erasure.traces import Traces, records_within, words_in
 from shared_domain.codes import Code, Fault, fault
 from shared_domain.outcomes import Row
+from shared_domain.schemas import Json
 from workflow.engine import Engine
 from workflow.run import Run, RunStep
 
@@ -17,11 +18,21 @@ def _plain(error: Fault | None) -> Fault | None:
     return error and fault(error.code, _GONE, step=error.step)
 
 
+def _listed(step: RunStep) -> list[Json]:
+    """A search's rows, each as much of a record as it is."""
+    entity = step.contract.shape.gives.removeprefix("search<").removesuffix(">")
+    rows = step.progress.result and step.progress.result.rows
+    return [{"entity": entity, **row.model_dump()} for row in rows or ()]
+
+
 def _drop_rows(step: RunStep, traces: Traces) -> list[Row]:
     if not (result := step.progress.result) or not result.rows:
         return []
-    entity = step.contract.shape.gives.removeprefix("search<").removesuffix(">")
-    gone = [row for row in result.rows if traces.has(entity, row.id) or traces.named_in(row.model_dump())]
+    gone = [
+        row
+        for row, listed in zip(result.rows, _listed(step), strict=True)
+        if traces.has(listed["entity"], row.id) or traces.named_in([row.label, row.summary])
+    ]
     result.rows = [row for row in result.rows if row not in gone]
     return gone
 
@@ -79,7 +90,8 @@ def forget(run: Run, traces: Traces, now: float) -> bool:
     )
     is_about = any(traces.has(each["entity"], each["id"]) for each in held)
     words = set(traces.words)
-    if any(map(traces.is_namesake, held)):
+    listed = [row for step in steps for row in _listed(step) if row["id"]]
+    if any(map(traces.is_namesake, [*held, *listed])):
         traces = Traces(traces.records, ())
     dropped = {step: _drop_rows(step, traces) for step in steps}
     touched = [step for step in steps if is_about or dropped[step] or _is_named(step, traces)]

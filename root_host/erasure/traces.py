@@ -9,10 +9,19 @@ from shared_domain.hosting.search import fold
 from shared_domain.schemas import Json
 
 _ID = re.compile(r'"id":"((?:[^"\\]|\\.)*)"')
+# Scripts in which a word's end does not show: Thai and Lao, kana, Han and Hangul.
+_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 
 def words_in(*texts: str) -> list[str]:
     return re.findall(r"[^\W_]+", fold(" ".join(texts)))
+
+
+def _spelling(name: str) -> str:
+    if "@" in name:
+        return rf"(?<![\w.+-]){re.escape(fold(name))}(?![\w-]|\.\w)"
+    letter, gap = rf"[^\W_{_UNSPACED}]", r"[\W_]*"
+    return f"(?<!{letter}){gap.join(words_in(name))}(?!{letter})"
 
 
 def _within(value: Any) -> Iterator[Any]:
@@ -35,18 +44,17 @@ class Traces:
         self._entities = {each.partition(":")[0] for each in self.records}
         self.words = words_in(*(name.partition("@")[0] for name in names))
         # A name of one word, such as "Open", would be found in text that is not about them.
-        self.names = [
-            words for words in map(words_in, names) if len(words) > 1 or not "".join(words).isascii()
-        ]
-        # Only Latin letters and digits continue a word, since some scripts have no spaces.
-        spellings = "|".join(r"[\W_]*".join(words) for words in self.names)
-        self._pattern = re.compile(rf"(?<![a-z0-9])(?:{spellings})(?![a-z0-9])")
+        told = [name for name in names if len(words_in(name)) > 1 or re.search(f"[{_UNSPACED}]", name)]
+        self.names = list(map(words_in, told))
+        self._pattern = re.compile("|".join(map(_spelling, told)))
 
     def has(self, entity: object, id_: object) -> bool:
         return mention(str(entity), id_) in self.records
 
     def is_namesake(self, record: Json) -> bool:
-        return record["entity"] in self._entities and words_in(str(record["label"])) in self.names
+        """Another record of the same kind whose label is the name, or holds it."""
+        other = record["entity"] in self._entities and not self.has(record["entity"], record["id"])
+        return other and self.named_in(record["label"])
 
     def named_in(self, value: Any) -> bool:
         texts = (each for each in _within(value) if isinstance(each, str))

@@ -120,6 +120,29 @@ def test_a_namesake_keeps_their_run():
     assert not forget(run, Traces(RECORDS, NAMES), 0)
 
 
+@pytest.mark.parametrize(
+    ("erased", "other"),
+    [("Lin Chen", "Mei Lin Chen"), ("Lin Chen", "Lin Chen-Smith"), ("王伟", "王伟明")],
+)
+def test_so_does_someone_whose_name_holds_theirs(erased, other):
+    found, record = listing(other, ("3", other)), snapshot(CUSTOMER, "3") | {"label": other}
+    picked = ran(*pick("who", CUSTOMER, other), whos=found, who={"record": record})
+    listed = ran(pick("who", CUSTOMER, other)[0], whos=found)
+    assert not any(forget(run, Traces(RECORDS, [erased]), 0) for run in (picked, listed))
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "other"),
+    [
+        ("ann@example.com", "Write to Ann@example.com.", "jo.ann@example.com, ann@example.com.au"),
+        ("Иван Петров", "иван петров звонил", "Иван Петровский"),
+    ],
+)
+def test_a_name_is_matched_whole(name, theirs, other):
+    traces = Traces(RECORDS, [name])
+    assert (traces.named_in(theirs), traces.named_in(other)) == (True, False)
+
+
 def test_a_plan_that_was_only_prepared_is_cancelled():
     run = after(Run("r", "Agent", frozen(pick("who", CUSTOMER, "Ada Lovelace"))))
     assert (run.status, run.ending.code, "lovelace" in text_of(run)) == ("cancelled", Code.CANCELLED, False)

@@ -62,7 +62,10 @@ def test_a_batch_goes_on_without_a_deleted_order(cases, operator, catalog, late,
     assert "#1001 has been deleted in Catalog" in text
     assert "$380.00" in text
     cases.save()
-    assert (amounts(cases), len(operator.settle().result["records"])) == ([], 38)
+    outcome = operator.settle()
+    assert (amounts(cases), len(outcome.result["records"])) == ([], 38)
+    edit = outcome.receipt.edits["orders"]
+    assert set(edit.proposed) - set(edit.saved) == {"#1001"}
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,8 @@ def _renewed(form: Form, fresh: list[Json]) -> list[Json]:
                 records.append(record | {"picked_by": copy.get("picked_by")})
         # A list goes on without what is gone, unless nothing would be left.
         if records:
-            part = "entered" if name in form.operation.entered else "proposed"
+            # As an edit, which the receipt then lists.
+            part = "entered" if name in form.operation.entered or len(records) < len(copies) else "proposed"
             value = records if form.tool.slots[name].many else records[0]
             setattr(form.operation, part, getattr(form.operation, part) | {name: value})
     return gone

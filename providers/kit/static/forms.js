@@ -49,6 +49,16 @@ export function decide(work) {
   });
 }
 
+/**
+ * Has other apps' records read again. That can take seconds, in which the form must stay what was saved.
+ * @param {object[]} records
+ */
+async function reading(records) {
+  const form = formOf();
+  form?.toggleAttribute("inert", true);
+  return root.ask("reread", { records }).finally(() => form?.removeAttribute("inert"));
+}
+
 /** @param {string | null} key */
 async function save(key) {
   // The preview that was on screen at the click is the one that the person agreed to.
@@ -57,7 +67,7 @@ async function save(key) {
   const allowed = async () => (own || await root.ask("may-save", { key })) && key === current.key;
   /** @type {(approval?: string, records?: object[]) => Promise<any>} */
   async function send(approval, records) {
-    const reread = records?.length ? await root.ask("reread", { records }) : undefined;
+    const reread = records?.length ? await reading(records) : undefined;
     if (!await allowed()) return null;
     const reply = await load("save", { key, basis, texts: texts(), approval, reread });
     return reply.reread && !reread ? send(approval, reply.reread) : reply;

@@ -17,9 +17,10 @@ async function redraw() {
   const held = current.key || view.querySelector("form:not([role=search]), [data-still]");
   if (drawing || held || document.hidden || current.beat >= beat) return;
   drawing = true;
-  const drawn = await refresh().catch(() => false);
+  const before = current;
+  await refresh().catch(() => {});
   drawing = false;
-  if (drawn) redraw();
+  if (current !== before) redraw();
 }
 
 async function changed() {
