@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel
+from sqlalchemy import any_
 from sqlmodel import col, func, select
 
 from providers.catalog import manifest
@@ -46,7 +47,9 @@ def _is_late(late: bool, context: Context) -> Any:
         Order.status != "Cancelled",
         Order.shipment_status != "Cancelled",
     )
-    found = col(Order.id).in_(overdue.correlate(None))
+    ids = overdue.correlate(None).scalar_subquery()
+    # PostgreSQL guesses that a third of all orders are late, and as a join would read them all.
+    found = col(Order.id).in_(ids) if context.database.is_sqlite else col(Order.id) == any_(func.array(ids))
     return found if late else ~found
 
 

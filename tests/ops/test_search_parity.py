@@ -52,3 +52,13 @@ def test_postgresql_has_a_trigram_index_that_serves_the_query(both):
             text("EXPLAIN SELECT id FROM customer WHERE search_text LIKE '%muller%'")
         ).all()
     assert "customer_search" in " ".join(plan)
+
+
+def test_both_find_the_same_late_orders(postgres, tmp_path):
+    totals = []
+    for url in (f"sqlite:///{tmp_path / 'app.sqlite'}", postgres.new_url()):
+        with started("catalog", url, demo=True) as service, service.context(SAMPLER) as context:
+            find = service.app.entities["orders"].find
+            totals.append([find(context, {"late": late}).total for late in ("true", "false", "")])
+    late, others, every = totals[0]
+    assert (totals[1], late, late + others) == (totals[0], 40, every)
