@@ -23,6 +23,7 @@ class Marks:
     def __init__(self, desk: "Desk") -> None:
         self.desk = desk
         self._shown: Json | None = None
+        self._asking: list[RunStep] = []
         self._trips: deque[Json] = deque(maxlen=MAX_TRIPS)
         self._timer: asyncio.TimerHandle | None = None
         self._latest = 0.0
@@ -35,6 +36,9 @@ class Marks:
             self._timer.cancel()
         else:
             self._latest = loop.time() + LATEST_SECONDS
+        if any(step.status != "waiting" for step in self._asking):
+            # A question that has had its answer must not stay up.
+            self._latest = loop.time()
         self._timer = loop.call_at(min(loop.time() + LULL_SECONDS, self._latest), self._due)
 
     def redraw(self) -> None:
@@ -63,10 +67,11 @@ class Marks:
             id_: {"holder": None, "waiting": None, "key": None, "controlled": id_ in engine.controlled}
             for id_ in desk.windows
         }
+        self._asking = [step for step in engine.active if step.status == "waiting"]
         for step in engine.active:
             marks = windows.get(step.provider, {})
             marks["holder"] = f"{step.run.agent} is working here"
-            if step.status == "waiting":
+            if step in self._asking:
                 marks |= {"waiting": step.progress.question, "key": step.key}
         shown = {"windows": windows, "running": len(engine.runs)}
         if afresh or shown != self._shown:
