@@ -17,9 +17,11 @@ async function redraw() {
   const held = current.key || view.querySelector("form:not([role=search]), [data-still]");
   if (drawing || held || document.hidden || current.beat >= beat) return;
   drawing = true;
-  const before = current;
-  await refresh().catch(() => {});
+  const [before, heard] = [current, beat];
+  const drawn = await refresh().catch(() => false);
   drawing = false;
+  // The count goes back when a backup is restored.
+  if (drawn && beat === heard) beat = current.beat;
   if (current !== before) redraw();
 }
 

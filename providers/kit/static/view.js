@@ -102,13 +102,14 @@ export function showStep(reply) {
 export async function refresh() {
   const mine = turn;
   const { view: next, beat } = await request("view", { place: current.place });
-  if (mine !== turn || held || "loading" in document.documentElement.dataset) return;
+  if (mine !== turn || held || "loading" in document.documentElement.dataset) return false;
   const opened = [...view.querySelectorAll("details[open]")];
   const notice = view.querySelector("#notice")?.outerHTML ?? "";
   morph(view, next.html.replace(/<main[^>]*>/, (/** @type {string} */ tag) => tag + notice));
   for (const details of opened) details.toggleAttribute("open", true);
   current = { ...current, selection: next.selection, beat };
   report();
+  return true;
 }
 
 /**
