@@ -8,7 +8,7 @@ from providers.kit.operating import operations
 from providers.kit.operating.decisions import entered, shown, taken
 from providers.kit.operating.forms import Form
 from providers.kit.serving import screens
-from providers.kit.serving.screens import Notice, Screen
+from providers.kit.serving.screens import Notice, Shown
 from shared_domain.codes import Code, fault
 from shared_domain.schemas import Json
 
@@ -71,7 +71,7 @@ def _renewed(form: Form, fresh: list[Json]) -> list[Json]:
     return gone
 
 
-def renew(context: Context, key: str, fresh: list[Json], texts: dict[str, str]) -> Screen | None:
+def renew(context: Context, key: str, fresh: list[Json], texts: dict[str, str]) -> Shown | None:
     """Store what the owners gave. A screen says why the Save cannot go on."""
     operation = taken(context, key)
     deciding = _deciding(context, key)

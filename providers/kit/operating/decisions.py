@@ -8,7 +8,7 @@ from providers.kit.operating.calls import result_of
 from providers.kit.operating.forms import Form
 from providers.kit.operating.operations import Operation
 from providers.kit.serving import screens
-from providers.kit.serving.screens import Screen
+from providers.kit.serving.screens import Shown
 from shared_domain.codes import Code, Refused, fault
 from shared_domain.roles import require
 from shared_domain.schemas import Json
@@ -21,14 +21,14 @@ def taken(context: Context, key: str) -> Operation:
     raise Refused("This form no longer exists.", Code.NOT_FOUND)
 
 
-def shown(context: Context, operation: Operation) -> Screen:
+def shown(context: Context, operation: Operation) -> Shown:
     context.session.commit()
-    return screens.at(context, operation)
+    return operation
 
 
 def begin(
     context: Context, name: str, records: dict[str, list[Json]], texts: dict[str, str], back: str
-) -> Screen:
+) -> Shown:
     """Open an empty form, or one that starts from these snapshots and texts."""
     require(context.person.role, context.app.tools[name].opens_with)
     context.lock()
@@ -64,14 +64,14 @@ def enter(context: Context, key: str, texts: dict[str, str]) -> Form | None:
     return form
 
 
-def put(context: Context, key: str, field: str, records: list[Json]) -> Screen:
+def put(context: Context, key: str, field: str, records: list[Json]) -> Shown:
     operation = taken(context, key)
     if form := entered(context, operation, {}):
         form.put(field, records)
     return shown(context, operation)
 
 
-def reject(context: Context, key: str) -> Screen:
+def reject(context: Context, key: str) -> Shown:
     operation = taken(context, key)
     if operation.state == "draft":
         context.session.delete(operation)
@@ -94,7 +94,7 @@ def drifted(context: Context, operation: Operation) -> bool:
     return not operation.is_open
 
 
-def pick(context: Context, key: str, ids: list[str]) -> Screen:
+def pick(context: Context, key: str, ids: list[str]) -> Shown:
     """No ids means that none of the rows is the right one."""
     operation = taken(context, key)
     if drifted(context, operation):

@@ -16,7 +16,7 @@ from providers.kit.operating.decisions import drifted, entered, shown, taken
 from providers.kit.operating.forms import Form, Proposal
 from providers.kit.operating.previews import preview_of
 from providers.kit.serving import screens
-from providers.kit.serving.screens import Notice, Screen
+from providers.kit.serving.screens import Notice, Screen, Shown
 from shared_domain.claims import Approval, Challenge
 from shared_domain.codes import Code, Refused, fault
 from shared_domain.contracts import digest
@@ -36,7 +36,7 @@ def _unsaved(form: Form, text: str) -> Screen:
     return screens.form_screen(form, notice=Notice(text, "danger"))
 
 
-def _stale(form: Form, what: str) -> Screen:
+def _stale(form: Form, what: str) -> Shown:
     context, operation = form.context, form.operation
     message = f"{what} changed since this form was shown, so nothing was saved."
     if operation.agent:
@@ -109,7 +109,7 @@ def commit(form: Form, proposal: Proposal, assurance: Assurance) -> None:
         erasing.erase(context, change, operation)
 
 
-def _approved(form: Form, proposal: Proposal, approval: Approval | None) -> Screen | Challenge:
+def _approved(form: Form, proposal: Proposal, approval: Approval | None) -> Shown | Challenge:
     assurance: Assurance = "click"
     if form.needs_approval(proposal):
         challenge = _challenge(form, proposal)
@@ -129,7 +129,7 @@ def _approved(form: Form, proposal: Proposal, approval: Approval | None) -> Scre
     return shown(form.context, form.operation)
 
 
-def _try_save(form: Form, request: Save) -> Screen | Challenge:
+def _try_save(form: Form, request: Save) -> Shown | Challenge:
     context = form.context
     if changed := form.changed_since():
         return _stale(form, ", ".join(changed[:5]))
@@ -148,7 +148,7 @@ def _try_save(form: Form, request: Save) -> Screen | Challenge:
     return _approved(form, proposal, request.approval)
 
 
-def save(context: Context, key: str, request: Save) -> Screen | Challenge:
+def save(context: Context, key: str, request: Save) -> Shown | Challenge:
     """A `Challenge` means that nothing was saved yet: Root must approve exactly this first."""
     operation = taken(context, key)
     ended = drifted(context, operation)

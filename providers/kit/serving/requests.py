@@ -32,6 +32,8 @@ class Body(BaseModel):
 
     place: Short = "/"
     resume: bool = False
+    # The page asks for the view after a decision itself, so that the run need not wait for it.
+    view_later: bool = False
     # The operation on screen.
     key: Short = ""
     tool: Short = ""
@@ -108,12 +110,15 @@ def _ticket(service: Service, context: Context, body: Body) -> Ticket:
     return ticket
 
 
-def _decided(service: Service, context: Context, key: str, screen: screens.Screen) -> Json:
+def _decided(service: Service, context: Context, body: Body, shown: screens.Shown) -> Json:
     """With the outcome of an agent's step that has ended, which spares Root a call to `settle`."""
-    reply, operation = service.show(context, screen), operations.find(context, key)
-    if operation and operation.agent and operation.ended_at:
-        reply["outcome"] = service.sealer.seal("outcome", operations.outcome_of(context, operation))
-    return reply
+    operation = operations.find(context, body.key)
+    if not (operation and operation.agent and operation.ended_at):
+        return service.show(context, shown)
+    reply = {"outcome": service.sealer.seal("outcome", operations.outcome_of(context, operation))}
+    if body.view_later and shown is operation:
+        return reply | {"place": screens.place_of(operation)}
+    return reply | service.show(context, shown)
 
 
 @request
@@ -198,24 +203,24 @@ def save(service: Service, context: Context, body: Body) -> Json:
     if body.reread is not None:
         fresh = [record for each in body.reread for record in service.delivered(context, each)]
         if refusal := rereading.renew(context, body.key, fresh, body.texts):
-            return _decided(service, context, body.key, refusal)
+            return _decided(service, context, body, refusal)
     elif due := rereading.due(context, body.key, approval is not None):
         return {"reread": _named(due)}
     answer = saving.save(context, body.key, saving.Save(body.texts, body.basis, approval))
     if isinstance(answer, Challenge):
         challenge = service.sealer.seal("challenge", answer, APPROVAL_SECONDS)
         return {"challenge": challenge, "reread_next": _named(rereading.due(context, body.key, True))}
-    return _decided(service, context, body.key, answer) | untold.news(context, service.sealer)
+    return _decided(service, context, body, answer) | untold.news(context, service.sealer)
 
 
 @request
 def reject(service: Service, context: Context, body: Body) -> Json:
-    return _decided(service, context, body.key, decisions.reject(context, body.key))
+    return _decided(service, context, body, decisions.reject(context, body.key))
 
 
 @request
 def pick(service: Service, context: Context, body: Body) -> Json:
-    return _decided(service, context, body.key, decisions.pick(context, body.key, body.ids))
+    return _decided(service, context, body, decisions.pick(context, body.key, body.ids))
 
 
 @request

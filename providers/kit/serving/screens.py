@@ -42,6 +42,10 @@ class Screen:
     notice: Notice | None = None
 
 
+# An operation stands for whatever its place shows, which is worked out only if it is drawn.
+Shown = Screen | Operation
+
+
 def place_with(path: str, query: Mapping[str, object]) -> str:
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given)}" if given else path

@@ -91,7 +91,8 @@ class Service:
         except BadSeal:
             raise Refused(f"Open {self.app.label} from Root to sign in.", Code.AUTH_REQUIRED) from None
 
-    def show(self, context: Context, screen: screens.Screen) -> Json:
+    def show(self, context: Context, shown: screens.Shown) -> Json:
+        screen = shown if isinstance(shown, screens.Screen) else screens.at(context, shown)
         return {"view": self.views.render(context, screen)}
 
     def delivered(self, context: Context, parcel: str) -> list[Json]:

@@ -135,10 +135,11 @@ export async function load(name, body) {
   dropHeld();
   document.documentElement.dataset.loading = "";
   try {
-    const reply = await request(name, body);
+    const reply = await request(name, { ...body, view_later: true });
     // First, so that the run goes on while this is drawn.
     if (reply.outcome) root.tell("nudge", { outcome: reply.outcome });
-    if (mine === turn) show(reply, true);
+    const drawn = reply.place && mine === turn ? await request("view", { place: reply.place }) : reply;
+    if (mine === turn) show(drawn, true);
     return reply;
   } finally {
     delete document.documentElement.dataset.loading;
