@@ -132,3 +132,16 @@ def test_a_provider_that_never_loads_fails_its_own_step_only(scene_on, hasty):
 def test_a_round_of_chaos(scene):
     """Last, since it leaves two more windows open. The round on two nodes is in tests/ops/test_nodes.py."""
     assert_clean_round(scene.desktop, seed=1)
+
+
+def test_the_agent_hears_why_a_window_is_unavailable(scene_on, hasty):
+    desktop = scene_on(hasty).desktop
+    desktop.call("close_window", provider="cases")
+    expect(desktop.page.locator("iframe[title=Cases]")).to_have_count(0)
+    hasty.kill("cases")
+    try:
+        error = desktop.call("discover_capabilities", provider="cases")["error"]
+    finally:
+        hasty.revive("cases")
+    assert error["code"] == "PROVIDER_UNAVAILABLE"
+    assert hasty.origins["cases"] in error["message"]
