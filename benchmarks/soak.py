@@ -7,7 +7,7 @@ from benchmarks.unwatched import Unwatched
 from tests.harness.desktop import reference_pass
 
 CHECKPOINTS = (1_000, 2_500, 5_000, 7_500, 10_000)
-BATCH = 100
+BATCH = 10
 RUNS = """async (count, steps) => {
   const { ask } = await import("/app/static/socket.js");
   for (let n = 0; n < count; n++) {
