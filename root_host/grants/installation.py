@@ -93,7 +93,9 @@ def relock(database: Database, vault: Vault) -> list[str]:
     lost = []
     with database.write(_SCOPE) as session:
         for added in session.exec(select(AddedProvider)).all():
-            if keys := vault.unlock(added.keys):
+            # Keys that were stored before there was a vault.
+            clear = [key for key in added.keys if re.fullmatch("[0-9a-f]{64}", key)]
+            if keys := clear or vault.unlock(added.keys):
                 added.keys = vault.lock(keys)
             else:
                 lost.append(added.id)

@@ -67,7 +67,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("kit_request", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_kit_request_workspace_key"), ["workspace", "key"], unique=True)
+        batch_op.create_index(batch_op.f("ix_kit_request_key"), ["key"], unique=False)
         batch_op.create_index(batch_op.f("ix_kit_request_workspace"), ["workspace"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_kit_request_workspace_status_id"), ["workspace", "status", "id"], unique=False
@@ -134,11 +134,4 @@ def upgrade() -> None:
         sa.Column("nonce", sa.String(), nullable=False),
         sa.Column("spent_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("nonce", name=op.f("pk_spent_launch")),
-    )
-    op.create_table(
-        "untold_erasure",
-        sa.Column("workspace", sa.String(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("records", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("workspace", "key", name=op.f("pk_untold_erasure")),
     )
